@@ -1,0 +1,84 @@
+"""What the program noticed about a file, under codes that stay the same from release to release."""
+
+from dataclasses import dataclass
+from enum import Enum
+from typing import Literal
+
+Severity = Literal["note", "warning", "error"]
+
+
+class Code(Enum):
+    """Each code has one severity. `docs/findings.md` gives its remedy."""
+
+    # A file that cannot be used
+    ARCHIVE_DAMAGED = "archive-damaged", "error"
+    DATA_FILE_MISSING = "data-file-missing", "error"
+    DATA_FILE_SHARED = "data-file-shared", "error"
+    DATA_SIZE_MISMATCH = "data-size-mismatch", "error"
+    DISC_COUNT = "disc-count", "error"
+    FILE_DAMAGED = "file-damaged", "error"
+    FORMAT_RULE = "format-rule", "error"
+    FORMAT_UNSUPPORTED = "format-unsupported", "error"
+    GRIDS_UNRELATED = "grids-unrelated", "error"
+    IMAGE_NEEDED = "image-needed", "error"
+    INTERNAL_ERROR = "internal-error", "error"
+    LABELS_AMBIGUOUS = "labels-ambiguous", "error"
+    LIMIT_EXCEEDED = "limit-exceeded", "error"
+    OUTSIDE_SUBMISSION = "outside-submission", "error"
+    PREDICTION_MISSING = "prediction-missing", "error"
+    REFERENCE_EMPTY = "reference-empty", "error"
+    SOFT_MAP = "soft-map", "error"
+    TWO_CANDIDATES = "two-candidates", "error"
+
+    # An adjustment, or something left aside
+    ARCHIVE_NESTED = "archive-nested", "note"
+    BEYOND_REFERENCE_GRID = "beyond-reference-grid", "warning"
+    BINARY_VALUE = "binary-value", "note"
+    CONTOURS_CUT = "contours-cut", "warning"
+    DISCS_NOT_SCORED = "discs-not-scored", "note"
+    FILE_IGNORED = "file-ignored", "warning"
+    GRID_PLACED = "grid-placed", "note"
+    GRID_REORIENTED = "grid-reoriented", "note"
+    GRID_RESAMPLED = "grid-resampled", "warning"
+    HEADER_ADOPTED = "header-adopted", "warning"
+    HEADER_MISSING = "header-missing", "warning"
+    IMAGE_UNUSABLE = "image-unusable", "warning"
+    LABELS_MAPPED = "labels-mapped", "note"
+    LABELS_MERGED = "labels-merged", "note"
+    NAN_AS_BACKGROUND = "nan-as-background", "warning"
+    OBSERVER_INCOMPLETE = "observer-incomplete", "warning"
+    SFORM_QFORM_DIFFER = "sform-qform-differ", "warning"
+    SPECK_JOINED = "speck-joined", "note"
+    STRUCTURE_MISSED = "structure-missed", "warning"
+    STRUCTURE_SPURIOUS = "structure-spurious", "warning"
+    STRUCTURE_UNKNOWN = "structure-unknown", "warning"
+    TABLE_MISMATCH = "table-mismatch", "warning"
+    THRESHOLD_EMPTIED = "threshold-emptied", "warning"
+    THRESHOLDED = "thresholded", "note"
+    TWO_DIMENSIONAL = "two-dimensional", "note"
+    VALUES_ROUNDED = "values-rounded", "note"
+
+    # A likely cause of a poor, or too good, score
+    AXES_SWAPPED = "axes-swapped", "warning"
+    COPY_OF_REFERENCE = "copy-of-reference", "warning"
+    EXTRA_DISC = "extra-disc", "warning"
+    FLIPPED = "flipped", "warning"
+    HEADER_MISPLACES = "header-misplaces", "warning"
+    LABELS_SWAPPED = "labels-swapped", "warning"
+    LEVELS_SHIFTED = "levels-shifted", "warning"
+    SHIFTED = "shifted", "warning"
+    STRAY_ISLANDS = "stray-islands", "warning"
+
+    def __init__(self, key: str, severity: Severity) -> None:
+        self.key = key
+        self.severity = severity
+
+    def finding(self, message: str) -> "Finding":
+        return Finding(self.severity, self.key, message)
+
+
+@dataclass(frozen=True)
+class Finding:
+    severity: Severity
+    code: str
+    message: str

@@ -1,0 +1,1 @@
+"""Grids, segmentations, and every change of axis order or coordinate system."""
