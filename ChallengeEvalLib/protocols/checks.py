@@ -1,0 +1,75 @@
+"""What a well-typed protocol must also satisfy."""
+
+from collections.abc import Iterator
+
+from ..errors import ChallengeEvalError, ProtocolError
+from ..metrics.catalogue import METRICS, Kind, check_metric_keys
+from .protocol import SCORE, Protocol
+
+
+def check_protocol(protocol: Protocol, source: str) -> Protocol:
+    try:
+        check_metric_keys(protocol.recorded_metrics)
+        check_metric_keys(key for key in protocol.ranking.by if key != SCORE)
+        check_metric_keys(protocol.display.headlines)
+        check_metric_keys(protocol.score.observer if protocol.score else ())
+    except ChallengeEvalError as error:
+        raise ProtocolError(f"{source}: {error}") from None
+    for problems in (_settings, _score, _ranking):
+        for problem in problems(protocol):
+            raise ProtocolError(f"{source}: {problem}")
+    return protocol
+
+
+def _settings(protocol: Protocol) -> Iterator[str]:
+    regions, failure = protocol.regions, protocol.failure
+    lists = {"metrics": protocol.metrics, "ranking.by": protocol.ranking.by}
+    if regions.split == "discs":
+        lists["regions.levels"] = regions.levels
+    for key, items in lists.items():
+        if not items or len(set(items)) < len(items):
+            yield f"{key!r} needs at least one entry, and each only once."
+    if len(regions.levels) > 100:
+        yield "'regions.levels' takes at most 100 names."
+    if protocol.nsd_tolerance_mm < 0:
+        yield "'nsd_tolerance_mm' cannot be negative."
+    if protocol.display.error_scale_mm <= 0:
+        yield "'display.error_scale_mm' must be above 0."
+    if isinstance(failure.distance_mm, float) and failure.distance_mm <= 0:
+        yield "'failure.distance_mm' must be above 0, or a failure would score as perfect."
+    if not (0 <= failure.missed_below_dice <= 1 and 0 <= failure.missed_below_volume <= 1):
+        yield "'failure.missed_below_dice' and 'missed_below_volume' are shares from 0 to 1."
+
+
+def _score(protocol: Protocol) -> Iterator[str]:
+    if protocol.score is None:
+        return
+    if not 0 < protocol.score.observer_score < 100:
+        yield "'score.observer_score' must lie between 0 and 100."
+    for key in protocol.metrics:
+        metric = METRICS[key]
+        if metric.perfect is None:
+            yield f"{key} has no better direction and cannot be scored. Move it to 'extra_metrics'."
+        for region, mean in protocol.score.observer.get(key, {}).items():
+            if mean == metric.perfect:
+                yield (
+                    f"the second observer's mean {key} in {region!r} is perfect ({mean:g}), which leaves the "
+                    "score's scale undefined. Check that the observer's masks are not the reference."
+                )
+            if mean < 0 or (metric.kind is Kind.OVERLAP and mean > 1):
+                yield f"the observer's mean {key} in {region!r} cannot be {mean:g}. Overlaps run from 0 to 1."
+
+
+def _ranking(protocol: Protocol) -> Iterator[str]:
+    if protocol.ranking.mean_over == "regions" and not protocol.fixed_regions:
+        yield "'ranking.mean_over' must be \"cases\" here, or withholding a file could hide spurious labels."
+    for key in protocol.ranking.by:
+        if key == SCORE:
+            if protocol.score is None:
+                yield "ranking by 'score' needs a [score] table."
+        elif key not in protocol.recorded_metrics:
+            yield f"'ranking.by' names {key}, which is not among 'metrics'. Add it, or set 'ranking.by'."
+        elif METRICS[key].kind is Kind.VOLUME or (
+            METRICS[key].kind is Kind.DISTANCE and protocol.failure.distance_mm == "none"
+        ):
+            yield f"a failed case has no {key}, so withholding a file would improve a rank by it. Use another."
