@@ -1,0 +1,30 @@
+"""Judges medical image segmentations, and shows where they are wrong."""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+from .version import __version__
+
+if TYPE_CHECKING:
+    from .arrays import score_arrays
+    from .errors import ChallengeEvalError
+    from .pipeline import evaluate
+    from .protocols.loading import load_protocol
+    from .results import load_results
+
+__all__ = ["ChallengeEvalError", "__version__", "evaluate", "load_protocol", "load_results", "score_arrays"]
+
+# Imported on first use, so that `challenge-eval --help` and Slicer's start do not wait for SciPy.
+_MODULES = {
+    "ChallengeEvalError": "errors",
+    "evaluate": "pipeline",
+    "load_protocol": "protocols.loading",
+    "load_results": "results",
+    "score_arrays": "arrays",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _MODULES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(importlib.import_module(f".{_MODULES[name]}", __name__), name)
