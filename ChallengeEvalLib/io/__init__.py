@@ -1,0 +1,1 @@
+"""Finds and reads users' files: images, case folders, submissions and tables."""

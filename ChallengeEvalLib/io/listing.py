@@ -1,0 +1,90 @@
+"""Lists what a file, a folder or a ZIP holds, without reading any voxels."""
+
+import os
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from ..errors import ChallengeEvalError, InputError
+from .formats import dicom, extension_of
+from .names import stem_of
+from .sources import Folder, Source, is_container, open_container
+
+# Data files of detached headers, and what nnU-Net writes beside its masks.
+_COMPANIONS = (".raw", ".zraw", ".raw.gz", ".raw.bz2", ".json", ".pkl", ".npz", "dicomdir")
+
+
+@dataclass(frozen=True)
+class Entry:
+    """An image or segmentation file, or a DICOM series through one of its slices."""
+
+    source: Source
+    identity: dicom.Identity | None = None
+
+    @property
+    def is_series(self) -> bool:
+        return self.identity is not None and self.identity.is_image
+
+    @property
+    def stem(self) -> str:
+        return "" if self.is_series else stem_of(self.source.file_name)
+
+    @property
+    def folders(self) -> list[str]:
+        return self.source.folder.split("/") if self.source.folder else []
+
+
+@dataclass
+class Listing:
+    path: Path
+    is_single_file: bool
+    entries: list[Entry] = field(default_factory=list)
+    companions: list[Source] = field(default_factory=list)
+    others: list[Source] = field(default_factory=list)
+
+
+def existing_path(path: str | Path) -> Path:
+    """The absolute path. A linked file keeps its own name, which its case id and format depend on."""
+    absolute = Path(os.path.abspath(Path(path).expanduser()))  # noqa: PTH100
+    if not str(path).strip() or not os.path.exists(absolute):  # noqa: PTH110
+        raise ChallengeEvalError(f"{str(path) or 'An empty path'}: there is no such file or folder.")
+    return absolute.resolve() if absolute.is_dir() else absolute.parent.resolve() / absolute.name
+
+
+def list_path(path: Path, confined: bool) -> Listing:
+    if is_container(path):
+        return list_sources(path, open_container(path, confined).files())
+    # The user named this very file, so if it is a link it is followed.
+    source = Source(Folder(path.parent, confined and not path.is_symlink()), path.name)
+    return Listing(path, True, list_sources(path, [source]).entries or [Entry(source)])
+
+
+def list_sources(path: Path, sources: list[Source]) -> Listing:
+    listing = Listing(path, False)
+    series = set()
+    unreadable = []
+    for source in sources:
+        extension = extension_of(source.name)
+        if extension and extension not in dicom.EXTENSIONS:
+            listing.entries.append(Entry(source))
+        elif source.name.lower().endswith(_COMPANIONS):
+            listing.companions.append(source)
+        elif not dicom.is_dicom(source):
+            listing.others.append(source)
+        else:
+            try:
+                identity = dicom.identity_of(source)
+            except InputError:
+                unreadable.append(source)
+                continue
+            if identity.is_image and (source.folder, identity) not in series:
+                series.add((source.folder, identity))
+                listing.entries.append(Entry(source, identity))
+            elif identity.is_segmentation:
+                listing.entries.append(Entry(source, identity))
+            elif not identity.is_image:
+                listing.others.append(source)
+    # Beside a series, a damaged file is most likely a slice. Elsewhere it must cost its case.
+    series_folders = {folder for folder, _ in series}
+    listing.others += [source for source in unreadable if source.folder in series_folders]
+    listing.entries += [Entry(source) for source in unreadable if source.folder not in series_folders]
+    return listing
