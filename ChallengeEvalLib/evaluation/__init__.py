@@ -1,0 +1,1 @@
+"""From one pair of segmentations in memory to a whole challenge on disk."""

@@ -1,0 +1,110 @@
+"""The slice through a pair's worst error, with both outlines, small enough to embed in a report."""
+
+import base64
+import io
+from dataclasses import dataclass
+
+import numpy as np
+from PIL import Image
+
+from ..geometry.grid import Array, Grid
+from ..geometry.orientation import PLANE_AXES, SIDES
+from ..geometry.volume import Volume
+from ..regions.measurement import Measurement
+from ..remarks import worst_region
+
+_MARGIN_MM = 14.0
+_MOST_PIXELS = 288
+
+
+@dataclass(frozen=True)
+class Picture:
+    """Lengths are in voxels from the top left corner. The outlines are SVG paths along voxel edges."""
+
+    region: str
+    plane: str
+    columns: int
+    rows: int
+    width_mm: float
+    height_mm: float
+    top: str  # the patient's side at the top edge, as a letter
+    left: str
+    jpeg_base64: str  # empty without an image
+    reference: str
+    prediction: str
+    mark: tuple[float, ...]
+
+
+def worst_slice(measured: Measurement, image: Volume | None, plane: str) -> Picture | None:
+    worst = worst_region([region.result for region in measured.structures.values()])
+    if worst is None or worst.worst_error is None:
+        return None
+    extent = measured.extent
+    axis = PLANE_AXES[plane]
+    if measured.split.reference.is_2d:
+        [axis] = {0, 1, 2} - set(measured.boundary_axes)
+    row_axis, column_axis = (other for other in range(3) if other != axis)
+    point = np.rint(extent.to_index(worst.worst_error.lps_mm))
+    window = _window(extent, measured.regions[worst.region].masks()[0], axis, point[axis])
+    upwards = row_axis == 0  # the standard order counts slices from the feet
+
+    def flat(voxels: Array) -> Array:
+        return voxels.squeeze(axis)[:: -1 if upwards else 1]
+
+    outlines = [
+        "".join(
+            _outline(flat(Volume(getattr(sheet, side), sheet.grid).placed_on(window)))
+            for sheet in measured.split.scored
+            if set(sheet.names.values()) & set(measured.split.surfaces)
+        )
+        for side in ("reference", "prediction")
+    ]
+    rows, columns = window.shape[row_axis], window.shape[column_axis]
+    row, column = (window.to_index(worst.worst_error.lps_mm) + 0.5)[[row_axis, column_axis]].round(1).tolist()
+    return Picture(
+        worst.region,
+        list(PLANE_AXES)[axis],
+        columns,
+        rows,
+        float(columns * window.spacing_mm[column_axis]),
+        float(rows * window.spacing_mm[row_axis]),
+        SIDES[row_axis][upwards][0].upper(),
+        SIDES[column_axis][0][0].upper(),
+        _jpeg(flat(image.sampled_on(window, order=1))) if image else "",
+        outlines[0],
+        outlines[1],
+        (column, rows - row if upwards else row),
+    )
+
+
+def _window(extent: Grid, region: Volume, axis: int, slice_index: float) -> Grid:
+    """One square slice around the region."""
+    side_mm = np.delete(region.grid.spacing_mm * region.grid.shape, axis).max() + 2 * _MARGIN_MM
+    shape = np.clip(np.ceil(side_mm / extent.spacing_mm), 1, 2 * max(*extent.shape, *region.grid.shape))
+    start = region.start_in(extent) + (region.grid.shape - shape) // 2
+    start[axis], shape[axis] = slice_index, 1
+    return extent.part(start, shape)
+
+
+def _outline(labels: Array) -> str:
+    padded = np.pad(labels, 1)
+    across = [f"M{start} {line}h{length}" for line, start, length in _edges(padded)]
+    down = [f"M{line} {start}v{length}" for line, start, length in _edges(padded.T)]
+    return "".join(across + down)
+
+
+def _edges(padded: Array) -> list[list[int]]:
+    """Line, start and length of each straight stretch between two rows of different labels."""
+    changes = np.diff((padded[1:] != padded[:-1]).astype(np.int8), axis=1)
+    (lines, starts), stops = np.nonzero(changes > 0), np.nonzero(changes < 0)[1]
+    return np.column_stack([lines, starts, stops - starts]).tolist()
+
+
+def _jpeg(values: Array) -> str:
+    values = np.nan_to_num(values.astype(float), posinf=0, neginf=0)
+    low, high = np.percentile(values, (0.5, 99.5))
+    grey = Image.fromarray((np.clip((values - low) / (high - low or 1), 0, 1) * 235).astype(np.uint8))
+    grey.thumbnail((_MOST_PIXELS, _MOST_PIXELS))
+    stream = io.BytesIO()
+    grey.save(stream, "JPEG", quality=80, optimize=True)
+    return base64.b64encode(stream.getvalue()).decode()
