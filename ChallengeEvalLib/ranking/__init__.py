@@ -1,0 +1,1 @@
+"""Ranks teams, and says how sure the ranking is."""
