@@ -1,0 +1,11 @@
+"""The colours of every picture. None of the pairs relies on telling red from green."""
+
+REFERENCE_HEX = "#ffd92f"
+PREDICTION_HEX = "#ff4fd8"
+OTHER_TEAM_HEXES = ("#35d7ff", "#ffffff", "#7f8cff", "#ff9d3c", "#7dffc4")
+# Signed error, from minus the scale (too small) to plus the scale (too large).
+ERROR_HEXES = ("#1b4fd8", "#7fb2f5", "#f4f4f4", "#fbad5c", "#d9400a")
+
+
+def rgb(colour: str) -> tuple[float, ...]:
+    return tuple(channel / 255 for channel in bytes.fromhex(colour[1:]))

@@ -1,0 +1,1 @@
+"""Everything that derives from the record: CSV tables, figures and HTML pages."""
