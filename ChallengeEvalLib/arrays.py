@@ -10,6 +10,7 @@ from .errors import ChallengeEvalError, InputError
 from .findings import Code
 from .geometry.grid import Array
 from .labelling.values import FULL_SCALE_VALUES, SOFT_VALUE_COUNT, whole_numbers
+from .metrics.backend import choose_backend
 from .metrics.catalogue import METRICS, check_metric_keys
 from .metrics.comparison import compare
 from .metrics.values import Values, measured_values, status_of
@@ -24,12 +25,13 @@ def score_arrays(
     labels: Sequence[int] | None = None,
     boundary: str = "volume",
     nsd_tolerance_mm: float = 1.0,
+    backend: str = "cpu",
 ) -> dict[int, Values]:
     """The metrics of each label that occurs in two 2D or 3D arrays, or of each of `labels`.
 
     `spacing_mm` is in the arrays' axis order. With `boundary="in-slice"`, the first axis counts slices.
     A label on one side only gets overlap 0 and the image's diagonal as its distances; one on neither
-    side gets None.
+    side gets None. `backend` is "cpu" or "cupy".
     """
     keys = [metrics] if isinstance(metrics, str) else list(metrics)
     check_metric_keys(keys)
@@ -50,14 +52,15 @@ def score_arrays(
         reference, prediction, spacing = reference.T, prediction.T, spacing[::-1]
     distances = any(METRICS[key].needs_distances for key in keys)
     arrays = [_labels("reference", reference), _labels("prediction", prediction)]
-    comparisons = compare(arrays[0], arrays[1], np.diag(spacing), axes, labels, distances)
+    how = np.diag(spacing), axes, labels, distances, choose_backend(backend, reference.size)
+    comparisons = compare(arrays[0], arrays[1], *how)
     in_reference = {label for label, found in comparisons.items() if found.reference.positions.size}
     in_prediction = {label for label, found in comparisons.items() if found.prediction.positions.size}
     if len(in_prediction - in_reference) >= SOFT_VALUE_COUNT:
         raise _soft_map("prediction", f"{len(in_prediction - in_reference)} values that the reference lacks")
     if _is_binary_at_two_scales(in_reference, in_prediction):
         arrays = [(voxels != 0).view(np.uint8) for voxels in arrays]
-        comparisons = compare(arrays[0], arrays[1], np.diag(spacing), axes, labels, distances)
+        comparisons = compare(arrays[0], arrays[1], *how)
     return {
         int(label): measured_values(found, status_of(found), keys, diagonal_mm, nsd_tolerance_mm)
         for label, found in comparisons.items()

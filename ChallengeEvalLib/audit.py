@@ -163,7 +163,7 @@ def _only_case(pairs: list[PairResult]) -> str:
 def _diagnosed(pairs: list[PairResult]) -> Iterator[Outlier]:
     for pair in pairs:
         for reason in (reason for reason in REASONS if reason in _causes(pair)):
-            text = " ".join(f.message for f in pair.findings if _REASON_OF_CODE.get(f.code) == reason)
+            text = next(f.message for f in pair.findings if _REASON_OF_CODE.get(f.code) == reason)
             size = (
                 max(r.values["hd_mm"] or 0 for r in pair.regions) if reason == "island" else 1 - _dice(pair)
             )

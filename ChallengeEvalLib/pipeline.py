@@ -12,7 +12,7 @@ from .evaluation.case_job import Settings
 from .evaluation.request import PathLike, Request, plan
 from .evaluation.store import FOLDER_NAME, Store
 from .io.listing import existing_path
-from .metrics.backend import resolve_backend
+from .metrics.backend import check_backend
 from .protocols.loading import adjusted, load_protocol
 from .protocols.protocol import Protocol
 from .ranking.analysis import Analysis, analyse
@@ -59,9 +59,9 @@ def evaluate(
     folder = None if out is None else output_folder(out)
     store = Store(folder) if folder else None
     with_html = bool(folder) and report and not missing_html_packages()
-    settings = Settings(
-        rules, options, resolve_backend(backend, on_cluster=bool(scheduler)), store, with_html
-    )
+    if not (scheduler and backend == "cupy"):  # there, it is the workers that need a GPU
+        check_backend(backend)
+    settings = Settings(rules, options, backend, store, with_html)
     request = Request(reference, named, rules, options, submissions, second_observer, images, cases, teams)
     planned = plan(request, settings, folder)
     decisions = load_results(folder).decisions if folder and (folder / FILE_NAME).exists() else ()

@@ -89,6 +89,8 @@ def print_digest(digest: Digest, out: Path, wanted_html: bool, with_findings: bo
                 if f.severity != "note"
             ]
         )
+    if "+" in results.backend:
+        say("Some regions were measured on the CPU, being too small for the GPU or too large for its memory.")
     if dropped := sorted({pair.case for pair in results.set_aside}):
         say(f"Excluded by a recorded decision: {', '.join(dropped)}.")
     say(f"{tally(results)}. {counted(len(digest.outliers), 'outlier')}.")

@@ -15,9 +15,9 @@ _DISC_SHARE = 0.3
 
 def islands(measured: Measurement, name: str, are_discs: bool) -> list[Finding]:
     findings = []
-    for title, region in measured.structures.items():
-        if region.result.status != "ok" or not _is_suspect(region):
-            continue
+    suspects = [r for r in measured.structures.values() if r.result.status == "ok" and _is_suspect(r)]
+    for region in sorted(suspects, key=lambda region: -region.comparison.pooled_mm.max()):
+        title = region.result.region
         reference, prediction = (mask.voxels for mask in region.masks())
         pieces, count = ndimage.label(prediction, np.ones((3, 3, 3)))
         touches = np.bincount(pieces[reference], minlength=count + 1) > 0

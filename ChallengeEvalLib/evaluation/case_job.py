@@ -11,7 +11,6 @@ from ..files import digest
 from ..findings import Code, Finding
 from ..io.cases import some_names
 from ..io.sources import Source
-from ..metrics.backend import backend_named
 from ..metrics.values import Status
 from ..protocols.protocol import Protocol
 from ..regions.measurement import Measurement
@@ -30,6 +29,7 @@ class Settings:
     backend: str = "cpu"
     store: Store | None = None
     pictures: bool = False
+    pairs: int = 1  # in the whole run
 
 
 @dataclass(frozen=True)
@@ -131,7 +131,7 @@ class _CaseScorer:
             findings=tuple(self.findings),
             agreements=_agreements(done),
         )
-        backends = frozenset(one.backend for one in done if one.backend)
+        backends = frozenset(name for one in done for name in one.backends)
         pairs = tuple(one.pair for one in done)
         return CaseOutcome(record, pairs, backends, frozenset(reference.titles), self._reused)
 
@@ -165,15 +165,14 @@ class _CaseScorer:
         rules = settings.protocol.submission
         if is_strict and (broken := breaches(file.source, stored, reference.stored_grid, rules)):
             return self._failed(team, reference, "invalid", record, broken)
-        backend = backend_named(settings.backend)
-        measured = reference.measure(stored, findings, backend)
+        measured = reference.measure(stored, findings, settings.backend, settings.pairs)
         pair = measured_pair(team, self._job.case, measured, record)
         is_poor = pair.dice is not None and pair.dice < GOOD_DICE and team != OBSERVER
         runs = {name: packed(runs) for name, runs in measured.predicted_runs.items()} if is_poor else {}
         picture = None
         if settings.pictures:
             picture = worst_slice(measured, self._backdrop.first_image, settings.protocol.display.plane)
-        return Finished("", pair, backend.name, runs, picture, settings.pictures)
+        return Finished("", pair, measured.backends, runs, picture, settings.pictures)
 
     def _failed(
         self,

@@ -12,7 +12,6 @@ from ..geometry.orientation import Reorientation
 from ..geometry.stored import StoredImage
 from ..labelling.matching import mapped
 from ..labelling.values import Expectation, interpret
-from ..metrics.backend import CPU, Backend
 from ..metrics.values import Status, worst_values
 from ..protocols.protocol import Protocol
 from ..regions import SPLITTERS
@@ -50,11 +49,12 @@ class Reference:
         sides_mm = (grid.spacing_mm * grid.shape)[1 if segmentation.is_2d else 0 :]
         self.penalty_mm = protocol.penalty_mm(float(np.linalg.norm(sides_mm)))
 
-    def measure(self, stored: StoredImage, findings: list[Finding], backend: Backend = CPU) -> Measurement:
+    def measure(self, stored: StoredImage, findings: list[Finding], backend: str = "cpu", pairs: int = 1) -> Measurement:
+        """`pairs` is the size of the whole run, which tells whether a GPU is worth starting."""
         as_stored = interpret(stored, self._expected, findings)
         as_stored = mapped(as_stored, self.protocol.regions.label_map, findings)
         split = self.splitter.split(align(as_stored, self.stored_grid, findings), findings)
-        regions = measure_regions(split, self.protocol, self._axes, self.penalty_mm, backend)
+        regions = measure_regions(split, self.protocol, self._axes, self.penalty_mm, backend, pairs)
         measured = Measurement(split, regions, self._axes, findings)
         findings += diagnose(measured, as_stored, self.stored_grid, self.protocol)
         for status, code, words in (

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from .. import limits
@@ -62,6 +62,7 @@ def plan(request: Request, settings: Settings, out: Path | None = None) -> Plan:
     case_details = read_details(request.cases, "case", [case.case for case in index.cases], findings)
     team_details = read_details(request.teams, "team", list(paths), findings)
     teams = tuple(TeamRecord(t, team_details.get(t, {}), tuple(submissions[t].findings)) for t in paths)
+    settings = replace(settings, pairs=len(index.cases) * len(entrants))
     jobs = tuple(_job(case, submissions, settings) for case in index.cases)
     return Plan(teams, jobs, case_details, tuple(findings))
 

@@ -22,7 +22,7 @@ FOLDER_NAME = "resume"
 class Finished:
     key: str  # a hash of everything that the result depends on
     pair: PairResult
-    backend: str = ""
+    backends: tuple[str, ...] = ()
     runs: dict[str, str] = field(default_factory=dict)  # of a poor prediction, to compare with other teams'
     picture: Picture | None = None
     is_drawn: bool = True

@@ -8,6 +8,7 @@ from enum import Enum, auto
 import numpy as np
 
 from ..errors import ChallengeEvalError
+from ..geometry.grid import Array
 from .comparison import Comparison
 
 # Headers hold spacing in single precision, in which five steps of 0.2 mm come to just over 1 mm.
@@ -59,8 +60,15 @@ def _means(c: Comparison) -> list[float]:
     return [side.distances_mm.mean() for side in (c.prediction, c.reference)]
 
 
+def _percentile_95(values: Array) -> float:
+    """As `numpy.percentile`, whose overhead outweighs the rest of the work on a small structure."""
+    place = 0.95 * (values.size - 1)
+    top = np.sort(values)[int(place) :]
+    return float(top[0] + (top[min(1, top.size - 1)] - top[0]) * (place % 1))
+
+
 def _hd95(c: Comparison) -> float:
-    return max(np.percentile(side.distances_mm, 95) for side in (c.prediction, c.reference))
+    return max(_percentile_95(side.distances_mm) for side in (c.prediction, c.reference))
 
 
 def _surface_dice(c: Comparison, tolerance_mm: float) -> float:
@@ -107,7 +115,7 @@ _ALL = (
     _surface("hd95_mm", "HD95", "the larger of the two directions' 95th percentiles of boundary distance",
              _hd95),
     _surface("hd95_pooled_mm", "Pooled HD95", "the 95th percentile of both directions' distances, pooled",
-             lambda c: float(np.percentile(c.pooled_mm, 95))),
+             lambda c: _percentile_95(c.pooled_mm)),
     Metric("nsd", "Surface Dice", "", "the share of both boundaries within the tolerance of the other",
            Kind.OVERLAP, 1.0, _surface_dice, True),
 )

@@ -1,11 +1,8 @@
-"""Exact distances from one boundary to another.
+"""Exact distances from one boundary to another, on the CPU.
 
-Most voxels lie within a few steps of the other boundary, so neighbours are probed in order of
-physical distance. Only what is left goes to a k-d tree.
+Most voxels lie within a step or two of the other boundary, and probing their neighbours finds it.
+For the rest, whole rows are probed at once. Only what is still left goes to a k-d tree.
 """
-
-import functools
-from dataclasses import dataclass
 
 import numpy as np
 from scipy import ndimage
@@ -13,89 +10,124 @@ from scipy.spatial import cKDTree
 
 from ..geometry.grid import Array
 from .boundaries import Frame
+from .neighbourhood import Neighbourhood, lengths_mm, neighbourhood
 
-_PROBES = 512
-_MAX_REACH = 16
-_PROBES_PER_PIECE = 2**17
+PROBES = 512
+_ROW_PROBES = 512
+_PROBES_PER_PIECE = 2**16
+
 # Measured costs, in units of one probe. They choose a route and never change a result.
-_TREE_QUERY_COST = 400
-_FAR_TREE_QUERY_COST = 1500
+_ROW_SEARCH_COST = 80
+_ROW_PROBE_COST = 3
+_TREE_QUERY_COST = 1500
+_ENCLOSED_QUERY_COST = 20000  # from inside a hollow shape, a tree can rule out little
 _TRANSFORM_VOXEL_COST = 40
 
 
-@dataclass(frozen=True, eq=False)
-class Neighbourhood:
-    """Index offsets in order of length, with no shorter offset left out."""
-
-    steps_mm: Array
-    offsets: Array
-    lengths_mm: Array
-    reach: Array  # the largest offset along each axis, at least 1
-
-
-def neighbourhood(steps_mm: Array) -> Neighbourhood:
-    return _neighbourhood(tuple(steps_mm.ravel().tolist()))
-
-
-@functools.lru_cache(maxsize=64)
-def _neighbourhood(flat_steps: tuple[float, ...]) -> Neighbourhood:
-    steps = np.reshape(flat_steps, (3, 3))
-    voxels_per_mm = np.linalg.norm(np.linalg.inv(steps), axis=1)
-    radius = _MAX_REACH / voxels_per_mm.max()
-    reach = np.ceil(radius * voxels_per_mm).astype(int)
-    offsets = np.indices(2 * reach + 1).reshape(3, -1).T - reach
-    lengths = lengths_mm(offsets, steps)
-    order = np.argsort(lengths, kind="stable")[: min(_PROBES, np.count_nonzero(lengths <= radius))]
-    offsets = offsets[order]
-    return Neighbourhood(steps, offsets, lengths[order], np.maximum(np.abs(offsets).max(axis=0), 1))
-
-
-def lengths_mm(offsets: Array, steps_mm: Array) -> Array:
-    vectors = np.einsum("nj,ij->ni", offsets, steps_mm)
-    return np.sqrt(np.einsum("ni,ni->n", vectors, vectors))
-
-
-def nearest_distances(
-    sources: Array, targets: Array, is_target: Array, frame: Frame, near: Neighbourhood
-) -> Array:
-    """The distance in mm from each source position to the nearest target.
+def nearest_distances(sources: Array, targets: Array, is_target: Array, frame: Frame, steps_mm: Array) -> Array:
+    """The distance in mm from each source position to the nearest of the sorted targets.
 
     `is_target` is a flat boolean array over the frame that marks the targets.
     """
+    distances, pending = _by_neighbours(sources, targets.size, is_target, frame, neighbourhood(steps_mm, PROBES))
+    if not pending.size:
+        return distances
+    is_diagonal = np.count_nonzero(steps_mm) == np.count_nonzero(steps_mm.diagonal())
+    if is_diagonal:
+        distances[pending], left = _by_rows(sources[pending], targets, frame, steps_mm)
+        pending = pending[left]
+    if pending.size:
+        points = frame.indices(sources[pending])
+        nearest = _nearest_voxels(points, frame.indices(targets), steps_mm, is_diagonal)
+        distances[pending] = lengths_mm(nearest - points, steps_mm)
+    return distances
+
+
+def _by_neighbours(sources: Array, target_count: int, is_target: Array, frame: Frame, near: Neighbourhood) -> tuple[Array, Array]:
+    """The distances, and the indices of those that are not yet found."""
     distances = np.zeros(sources.size)
     pending = np.flatnonzero(~is_target[sources])
     offsets = near.offsets @ frame.strides
     low = 1
     while pending.size and low < offsets.size:
-        high = min(2 * low + 5, offsets.size)
-        first, found = _probe(sources[pending], offsets[low:high], is_target)
-        distances[pending[found]] = near.lengths_mm[low + first[found]]
-        is_paying = np.count_nonzero(found) * _TREE_QUERY_COST >= pending.size * (high - low)
-        pending = pending[~found]
-        low = high
+        # For a handful of voxels, one more round costs more than all its probes.
+        high = min(2 * low + 5 + 2**12 // pending.size, offsets.size)
+        positions, band = sources[pending], offsets[low:high]
+        first = np.concatenate(
+            [is_target[positions[piece, None] + band].argmax(axis=1) for piece in _pieces(positions, band)]
+        )
+        found = is_target[positions + band[first]]
+        distances[pending] = near.lengths_mm[low + first]
+        pending, low = pending[~found], high
+        saved = (np.count_nonzero(found) + target_count // 8) * _ROW_SEARCH_COST
+        if saved < pending.size * band.size * 2:
+            break
+    return distances, pending
+
+
+def _by_rows(sources: Array, targets: Array, frame: Frame, steps_mm: Array) -> tuple[Array, Array]:
+    """As `_by_neighbours`. One look into a table gives the nearest target within a whole row."""
+    near = neighbourhood(steps_mm[:2, :2], _ROW_PROBES)
+    rows, columns = np.divmod(sources, frame.shape[2])
+    target_rows, target_columns = np.divmod(targets, frame.shape[2])
+    first = min(columns.min(), target_columns.min())
+    width = max(columns.max(), target_columns.max()) + 1 - first
+    starts_row = np.diff(target_rows, prepend=-1) > 0
+    best, pending = np.full(sources.size, np.inf), np.arange(sources.size)
+    if np.count_nonzero(starts_row) * width > sources.size * _TREE_QUERY_COST // 8 + targets.size * _ROW_SEARCH_COST:
+        return best, pending
+    table = _squared_gaps(starts_row, target_columns - first, width, steps_mm[2, 2])
+
+    # Slices get room at both ends, so that an offset never wraps into the next one.
+    height = frame.shape[1] + 2 * near.reach[1]
+    rows, filled = (r + r // frame.shape[1] * 2 * near.reach[1] for r in (rows, target_rows[starts_row]))
+    offsets = near.offsets @ (height, 1)
+    origin = min(rows.min(), filled[0]) + offsets.min()
+    table_start = np.zeros(max(rows.max(), filled[-1]) + offsets.max() + 1 - origin, np.intp)
+    table_start[filled - origin] = np.arange(1, filled.size + 1) * width
+    rows, columns, squares = rows - origin, columns - first, near.lengths_mm**2
+
+    low = 0
+    while pending.size and low < offsets.size - 1:
+        high = min(low + max(low // 2, 14), offsets.size - 1)
+        band = offsets[low:high, None]
+        for piece in (pending[piece] for piece in _pieces(pending, band)):
+            candidates = table[table_start[band + rows[piece]] + columns[piece]] + squares[low:high, None]
+            best[piece] = np.minimum(best[piece], candidates.min(axis=0))
+        within_reach = np.count_nonzero(best[pending] <= squares[-1])
+        is_paying = not low or within_reach * _TREE_QUERY_COST >= pending.size * high * _ROW_PROBE_COST
+        pending, low = pending[best[pending] > squares[high]], high
         if not is_paying:
             break
-    if pending.size:
-        points = frame.indices(sources[pending])
-        nearest = _nearest_voxels(points, frame.indices(targets), near.steps_mm)
-        distances[pending] = lengths_mm(nearest - points, near.steps_mm)
-    return distances
+    return np.sqrt(best), pending
 
 
-def _probe(sources: Array, offsets: Array, is_target: Array) -> tuple[Array, Array]:
-    """For each source, the first offset that lands on a target, and whether any does."""
-    first = np.empty(sources.size, np.intp)
-    count = _PROBES_PER_PIECE // offsets.size
-    for low in range(0, sources.size, count):
-        first[low : low + count] = is_target[sources[low : low + count, None] + offsets].argmax(axis=1)
-    return first, is_target[sources + offsets[first]]
+def _squared_gaps(starts_row: Array, columns: Array, width: int, step_mm: float) -> Array:
+    """Flat rows of `width`: one without targets, then each row's squared distances to its own."""
+    row_starts = np.cumsum(starts_row) * width
+    halfway = (columns + np.roll(columns, 1)) // 2 + 1
+    shares = np.diff(row_starts + np.where(starts_row, 0, halfway), prepend=0, append=row_starts[-1] + width)
+    gaps = np.repeat(np.concatenate([[np.inf], columns]), shares).reshape(-1, width)
+    gaps -= np.arange(width, dtype=float)
+    gaps *= step_mm
+    return np.square(gaps, out=gaps).ravel()
 
 
-def _nearest_voxels(points: Array, targets: Array, steps_mm: Array) -> Array:
-    low = np.minimum(points.min(axis=0), targets.min(axis=0))
-    shape = np.maximum(points.max(axis=0), targets.max(axis=0)) + 1 - low
-    is_diagonal = np.count_nonzero(steps_mm) == np.count_nonzero(steps_mm.diagonal())
-    if is_diagonal and len(points) * _FAR_TREE_QUERY_COST > shape.prod() * _TRANSFORM_VOXEL_COST:
+def _pieces(positions: Array, band: Array) -> list[slice]:
+    """Small enough for their probes to stay in the processor's cache."""
+    count = _PROBES_PER_PIECE // band.size
+    return [slice(low, low + count) for low in range(0, positions.size, count)]
+
+
+def _nearest_voxels(points: Array, targets: Array, steps_mm: Array, is_diagonal: bool) -> Array:
+    (lowest, highest), (low, high) = (
+        np.array([(axis.min(), axis.max()) for axis in indices.T]).T for indices in (targets, points)
+    )
+    low = np.minimum(low, lowest)
+    shape = np.maximum(high, highest) + 1 - low
+    enclosed = np.count_nonzero(((lowest < points) & (points < highest)).all(axis=1))
+    tree_cost = len(points) * _TREE_QUERY_COST + enclosed * _ENCLOSED_QUERY_COST
+    if is_diagonal and tree_cost > shape.prod() * _TRANSFORM_VOXEL_COST:
         # The far voxels fill much of their box, as noise does: one transform of that box is cheaper.
         elsewhere = np.ones(shape, bool)
         elsewhere[tuple((targets - low).T)] = False

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..geometry.grid import Array
-from .comparison import Side
+from .boundaries import Side
 
 _BITS = 20
 

@@ -10,9 +10,10 @@ from ..findings import Finding
 from ..geometry.grid import Grid
 from ..geometry.orientation import SIDES
 from ..geometry.volume import Volume
-from ..metrics.backend import Backend
+from ..metrics.backend import choose_backend
+from ..metrics.boundaries import Side
 from ..metrics.catalogue import dice
-from ..metrics.comparison import Comparison, Side, compare
+from ..metrics.comparison import Comparison, compare
 from ..metrics.runs import Runs
 from ..metrics.values import Status, measured_values, status_of
 from ..protocols.protocol import Failure, Protocol
@@ -51,6 +52,10 @@ class Measurement:
     def extent(self) -> Grid:
         return self.split.reference.extent
 
+    @property
+    def backends(self) -> tuple[str, ...]:
+        return tuple(sorted({region.comparison.backend for region in self.regions.values()}))
+
     @cached_property
     def structures(self) -> dict[str, MeasuredRegion]:
         """The regions that are whole structures, and that at least one side has."""
@@ -69,12 +74,13 @@ class Measurement:
 
 
 def measure_regions(
-    split: Split, protocol: Protocol, axes: tuple[int, ...], penalty_mm: float | None, backend: Backend
+    split: Split, protocol: Protocol, axes: tuple[int, ...], penalty_mm: float | None, backend: str, pairs: int
 ) -> dict[str, MeasuredRegion]:
     regions = {}
     for sheet in split.scored:
         steps_mm, labels = sheet.grid.steps_mm, list(sheet.names)
-        comparisons = compare(sheet.reference, sheet.prediction, steps_mm, axes, labels, backend=backend)
+        chosen = choose_backend(backend, sheet.reference.size, pairs)
+        comparisons = compare(sheet.reference, sheet.prediction, steps_mm, axes, labels, backend=chosen)
         for label, name in sheet.names.items():
             comparison = comparisons[label]
             status = _status(comparison, protocol.failure)
