@@ -36,6 +36,7 @@ class Code(Enum):
     BINARY_VALUE = "binary-value", "note"
     CONTOURS_CUT = "contours-cut", "warning"
     DISCS_NOT_SCORED = "discs-not-scored", "note"
+    FILE_CHANGED = "file-changed", "warning"
     FILE_IGNORED = "file-ignored", "warning"
     GRID_PLACED = "grid-placed", "note"
     GRID_REORIENTED = "grid-reoriented", "note"

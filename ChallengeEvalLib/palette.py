@@ -5,6 +5,7 @@ PREDICTION_HEX = "#ff4fd8"
 OTHER_TEAM_HEXES = ("#35d7ff", "#ffffff", "#7f8cff", "#ff9d3c", "#7dffc4")
 # Signed error, from minus the scale (too small) to plus the scale (too large).
 ERROR_HEXES = ("#1b4fd8", "#7fb2f5", "#f4f4f4", "#fbad5c", "#d9400a")
+TOO_SMALL_HEX, TOO_LARGE_HEX = "#2f7bff", "#ff6a13"  # as fills on a grey image
 
 
 def rgb(colour: str) -> tuple[float, ...]:

@@ -1,6 +1,7 @@
 """Score predictions against references, and write the tables and reports."""
 
 import argparse
+from pathlib import Path
 
 from .options import add_no_report, add_out, add_protocol, comma_list, named_path
 
@@ -49,7 +50,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--jobs", type=int, metavar="N", help="cases to score at once (default: one per core)")
     add("--backend", choices=("auto", "cpu", "cupy"), default="auto", help="where distances are computed")
     add("--scheduler", metavar="ADDRESS", help="run on this Dask cluster, which must share the files")
-    add("--progress-lines", action="store_true", help="print 'progress DONE/TOTAL' lines in place of a bar")
+    add("--watch", type=Path, help=argparse.SUPPRESS)  # how the Slicer panel follows and stops a run
 
 
 def run(options: argparse.Namespace) -> int:
@@ -57,10 +58,11 @@ def run(options: argparse.Namespace) -> int:
     from ..evaluation.workers import core_count
     from ..labelling.matching import parse_label_map
     from ..pipeline import evaluate, output_folder
-    from .printing import print_digest, progress_bar, say
+    from .printing import print_digest, say
+    from .progress import progress_bar
 
     reused = 0
-    with progress_bar("case", options.progress_lines) as show:
+    with progress_bar("case", options.watch) as show:
 
         def progress(done: int, total: int, outcome: CaseOutcome) -> None:
             nonlocal reused

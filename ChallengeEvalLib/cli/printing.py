@@ -1,9 +1,7 @@
 """What the commands print."""
 
-import contextlib
-import sys
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 from ..findings import Finding
@@ -104,22 +102,3 @@ def print_written(out: Path, wanted_html: bool) -> None:
             f"warning: no HTML was written, as it needs {' and '.join(missing)}. Install with pip, and run again."
         )
     say(f"Wrote {out / 'report.html' if wanted_html and not missing else out}")
-
-
-@contextlib.contextmanager
-def progress_bar(unit: str, as_lines: bool = False) -> Iterator[Callable[[int, int], None]]:
-    """A bar on a terminal, plain lines for another program to read, and otherwise nothing."""
-    if as_lines:
-        yield lambda done, total: say(f"progress {done}/{total}")
-    elif "slicer" in sys.modules:  # which has no tqdm
-        yield lambda done, total: None
-    else:
-        from tqdm import tqdm
-
-        with tqdm(unit=unit, disable=None, leave=False) as bar:
-
-            def show(done: int, total: int) -> None:
-                bar.total = total
-                bar.update(done - bar.n)
-
-            yield show

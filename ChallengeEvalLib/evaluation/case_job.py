@@ -82,7 +82,7 @@ def excluded_pair(team: str, case: str, protocol: Protocol) -> PairResult:
     )
 
 
-def measured_pair(team: str, case: str, measured: Measurement, prediction: InputRecord) -> PairResult:
+def measured_pair(team: str, case: str, measured: Measurement, prediction: InputRecord | None) -> PairResult:
     voxels = hashlib.sha256()
     for name, runs in measured.predicted_runs.items():
         voxels.update(ascii(name).encode() + runs.starts.tobytes() + runs.stops.tobytes())

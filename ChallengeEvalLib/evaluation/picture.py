@@ -8,7 +8,8 @@ import numpy as np
 from PIL import Image
 
 from ..geometry.grid import Array, Grid
-from ..geometry.orientation import PLANE_AXES, SIDES
+from ..geometry.orientation import PLANE_AXES, SIDES, plane_axis
+from ..geometry.segmentation import Segmentation
 from ..geometry.volume import Volume
 from ..regions.measurement import Measurement
 from ..remarks import worst_region
@@ -40,9 +41,7 @@ def worst_slice(measured: Measurement, image: Volume | None, plane: str) -> Pict
     if worst is None or worst.worst_error is None:
         return None
     extent = measured.extent
-    axis = PLANE_AXES[plane]
-    if measured.split.reference.is_2d:
-        [axis] = {0, 1, 2} - set(measured.boundary_axes)
+    axis = shown_axis(measured.split.reference, plane)
     row_axis, column_axis = (other for other in range(3) if other != axis)
     point = np.rint(extent.to_index(worst.worst_error.lps_mm))
     window = _window(extent, measured.regions[worst.region].masks()[0], axis, point[axis])
@@ -75,6 +74,11 @@ def worst_slice(measured: Measurement, image: Volume | None, plane: str) -> Pict
         outlines[1],
         (column, rows - row if upwards else row),
     )
+
+
+def shown_axis(standard: Segmentation, plane: str) -> int:
+    """The axis to look along."""
+    return int(np.argmin(standard.extent.shape)) if standard.is_2d else plane_axis(plane, standard.extent)
 
 
 def _window(extent: Grid, region: Volume, axis: int, slice_index: float) -> Grid:

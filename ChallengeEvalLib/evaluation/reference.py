@@ -39,7 +39,7 @@ class Reference:
         self.splitter = splitter(standardised(segmentation), protocol.regions, findings)
         self.titles = {segment.title for segment in (*segmentation.segments, *segmentation.legend)}
         known = {segment.value for segment in (*segmentation.segments, *segmentation.legend)}
-        self._expected = Expectation(
+        self.expected = Expectation(
             threshold, known | protocol.regions.mapped_values, splitter.one_structure
         )
         # A 2D image's own plane is its only slice, wherever that lies in the patient.
@@ -51,7 +51,7 @@ class Reference:
 
     def measure(self, stored: StoredImage, findings: list[Finding], backend: str = "cpu", pairs: int = 1) -> Measurement:
         """`pairs` is the size of the whole run, which tells whether a GPU is worth starting."""
-        as_stored = interpret(stored, self._expected, findings)
+        as_stored = interpret(stored, self.expected, findings)
         as_stored = mapped(as_stored, self.protocol.regions.label_map, findings)
         split = self.splitter.split(align(as_stored, self.stored_grid, findings), findings)
         regions = measure_regions(split, self.protocol, self._axes, self.penalty_mm, backend, pairs)

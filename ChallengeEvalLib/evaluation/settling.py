@@ -41,7 +41,7 @@ def settled(results: Results) -> Results:
 
     def final(side: list[PairResult]) -> tuple[PairResult, ...]:
         return tuple(
-            excluded_pair(pair.team, pair.case, protocol) if pair.case in dropped else _scored(pair, protocol)
+            excluded_pair(pair.team, pair.case, protocol) if pair.case in dropped else scored(pair, protocol)
             for pair in side
         )
 
@@ -88,7 +88,7 @@ def _unscored(pair: PairResult) -> PairResult:
     return replace(pair, score=None, regions=tuple(replace(region, scores={}) for region in pair.regions))
 
 
-def _scored(pair: PairResult, protocol: Protocol) -> PairResult:
+def scored(pair: PairResult, protocol: Protocol) -> PairResult:
     if protocol.score is None or pair.status == "excluded":
         return pair
     regions = []

@@ -50,8 +50,7 @@ def standardised(segmentation: Segmentation) -> Segmentation:
 def align(prediction: Segmentation, reference: Grid, findings: list[Finding]) -> Segmentation:
     """The prediction on the reference's standard lattice. `reference` is the grid as it was stored."""
     target = standard_grid(reference)
-    if not standard_grid(prediction.extent).is_same(target):
-        prediction = _settle_lost_header(prediction, reference, findings)
+    prediction = settle_lost_header(prediction, reference, findings)
     name, stored = prediction.name, prediction.extent
     prediction = standardised(prediction)
     is_placeholder = not prediction.segments and max(stored.shape) == 1
@@ -83,8 +82,10 @@ def align(prediction: Segmentation, reference: Grid, findings: list[Finding]) ->
     return prediction
 
 
-def _settle_lost_header(prediction: Segmentation, reference: Grid, findings: list[Finding]) -> Segmentation:
+def settle_lost_header(prediction: Segmentation, reference: Grid, findings: list[Finding]) -> Segmentation:
     grid = prediction.extent
+    if standard_grid(grid).is_same(standard_grid(reference)):
+        return prediction
     if is_bare(grid) and grid.shape == reference.shape:
         findings.append(_adopted(prediction, "the reference"))
         return with_geometry(prediction, reference)

@@ -50,5 +50,11 @@ class Reorientation:
         )
 
 
+def plane_axis(plane: str, grid: Grid) -> int:
+    """The standard axis across a named plane. The acquired plane lies across clearly thicker slices."""
+    spacing = grid.spacing_mm
+    return PLANE_AXES.get(plane, int(spacing.argmax()) if spacing.max() > 1.2 * spacing[0] else 0)
+
+
 def standard_grid(grid: Grid) -> Grid:
     return Reorientation.to_standard(grid).grid(grid)

@@ -55,6 +55,9 @@ def find_cases(
     findings: list[Finding],
 ) -> CaseIndex:
     listing = list_path(reference, confined=False)
+    if reference in predictions:
+        predicted = listing.named_predictions()
+        listing.entries = [entry for entry in listing.entries if entry not in predicted]
     dataset, sibling_images = _nnunet_parts(listing)
     masks, beside = (listing.entries, []) if listing.is_single_file else _roles(listing.entries, modalities)
     if not masks:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from ..errors import ChallengeEvalError, InputError
 from .formats import dicom, extension_of
-from .names import stem_of
+from .names import mentions_prediction, stem_of
 from .sources import Folder, Source, is_container, open_container
 
 # Data files of detached headers, and what nnU-Net writes beside its masks.
@@ -40,6 +40,13 @@ class Listing:
     entries: list[Entry] = field(default_factory=list)
     companions: list[Source] = field(default_factory=list)
     others: list[Source] = field(default_factory=list)
+
+    def named_predictions(self) -> set[Entry]:
+        """Where one folder holds both sides, the entries whose paths say that they are the predictions."""
+        shared = len(os.path.commonprefix([entry.folders for entry in self.entries]))
+        paths = {entry: "/".join([*entry.folders[shared:], entry.stem]) for entry in self.entries}
+        named = {entry for entry, path in paths.items() if mentions_prediction(path)}
+        return named if len(named) < len(paths) else set()
 
 
 def existing_path(path: str | Path) -> Path:

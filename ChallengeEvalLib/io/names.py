@@ -7,11 +7,13 @@ from ..labelling.matching import folded
 from .formats import extension_of
 
 _MASK_WORDS = "segmentations?|segs?|labels?|labelmap|masks?|gt|truth|ground.?truth|ref|reference|manual"
+_PREDICTION_WORDS = "preds?|predictions?|predicted"
 _IMAGE_WORDS = (
     "images?|img|imaging|volume|scan|ct|mri?|pet|t[12](w|c|ce|gd|n|f)?|flair|adc|dwi|hbv|fat|inn|opp|wat"
 )
-_MASK_SUFFIX = re.compile(rf"(?:^|[\W_])(?:{_MASK_WORDS})$", re.IGNORECASE)
-_MASK_WORD = re.compile(rf"(?:^|[\W_])(?:{_MASK_WORDS}|pred|prediction)(?![^\W\d_])", re.IGNORECASE)
+_MASK_SUFFIX = re.compile(rf"(?:^|[\W_])(?:{_MASK_WORDS}|{_PREDICTION_WORDS})$", re.IGNORECASE)
+_MASK_WORD = re.compile(rf"(?:^|[\W_])(?:{_MASK_WORDS}|{_PREDICTION_WORDS})(?![^\W\d_])", re.IGNORECASE)
+_PREDICTION_WORD = re.compile(rf"(?:^|[\W_])(?:{_PREDICTION_WORDS})(?:tr|ts)?(?![^\W\d_])", re.IGNORECASE)
 _IMAGE_WORD = re.compile(rf"(?:^|[\W_])(?:{_IMAGE_WORDS})(?![^\W_])", re.IGNORECASE)
 _IMAGE_FOLDER = re.compile(r"(images?|imgs?|volumes|scans)(tr|ts|val)?", re.IGNORECASE)
 _SEPARATOR = re.compile(r"[\W_]")
@@ -29,6 +31,10 @@ def without_role(stem: str) -> str:
 
 def mentions_mask(text: str) -> bool:
     return bool(_MASK_WORD.search(text))
+
+
+def mentions_prediction(text: str) -> bool:
+    return bool(_PREDICTION_WORD.search(text))
 
 
 def mentions_image(text: str) -> bool:

@@ -231,8 +231,9 @@ def is_container(path: Path) -> bool:
 
 
 def is_output(folder: Path) -> bool:
-    """Whether a run wrote this folder, so that results may lie among the inputs."""
-    return (folder / "resume").is_dir() or all((folder / n).is_file() for n in ("results.json", "scores.csv"))
+    """Whether a run or a review wrote this folder, so that results may lie among the inputs."""
+    has_own_folder = any((folder / name).is_dir() for name in ("resume", "verdicts"))
+    return has_own_folder or all((folder / n).is_file() for n in ("results.json", "scores.csv"))
 
 
 def is_junk(name: str) -> bool:

@@ -54,6 +54,9 @@ def pair_submission(team: str, path: Path, index: CaseIndex, modalities: Collect
     except InputError as error:
         submission.files = {case.case: error.finding for case in index.cases}
         return submission
+    if any(mask.source.container.root == path for case in index.cases for mask in case.masks):
+        predicted = listing.named_predictions()
+        listing.entries = [entry for entry in listing.entries if entry in predicted] or listing.entries
     candidates: dict[str, list[tuple[Entry, str]]] = defaultdict(list)
     unknown = []
     for entry in listing.entries:

@@ -1,5 +1,6 @@
 """What a well-typed protocol must also satisfy."""
 
+import re
 from collections.abc import Iterator
 
 from ..errors import ChallengeEvalError, ProtocolError
@@ -29,6 +30,11 @@ def _settings(protocol: Protocol) -> Iterator[str]:
     for key, items in lists.items():
         if not items or len(set(items)) < len(items):
             yield f"{key!r} needs at least one entry, and each only once."
+    for key, name in (("input", protocol.container.input), ("output", protocol.container.output)):
+        if not re.fullmatch(r"([\w.+ -]|\{case\}|\{modality\})+\.(nii|nii\.gz|mha|mhd|nrrd)", name):
+            yield f"'container.{key}' must name a NIfTI, MetaImage or NRRD file, without a folder."
+    if protocol.container.seconds_per_case < 0:
+        yield "'container.seconds_per_case' cannot be negative."
     if len(regions.levels) > 100:
         yield "'regions.levels' takes at most 100 names."
     if protocol.nsd_tolerance_mm < 0:

@@ -53,6 +53,15 @@ class Submission:
 
 
 @dataclass(frozen=True)
+class Container:
+    """The file names in an entrant's /input and /output."""
+
+    input: str = "{modality}.nii.gz"
+    output: str = "result.nii.gz"
+    seconds_per_case: float = 0.0  # times the number of cases, the limit for the whole set; 0 for none
+
+
+@dataclass(frozen=True)
 class Headline:
     """A challenge's own name for the mean of a metric."""
 
@@ -62,7 +71,7 @@ class Headline:
 
 @dataclass(frozen=True)
 class Display:
-    plane: Literal["transverse", "coronal", "sagittal"] = "transverse"
+    plane: Literal["acquired", "transverse", "coronal", "sagittal"] = "acquired"
     error_scale_mm: float = 5.0
     modalities: dict[str, str] = field(default_factory=dict)  # file suffix to title; the first is shown first
     headlines: dict[str, Headline] = field(default_factory=dict)
@@ -91,6 +100,7 @@ class Protocol:
     score: Score | None = None
     ranking: Ranking = Ranking()
     submission: Submission = Submission()
+    container: Container = Container()
     display: Display = Display()
     method: Method = Method()
 

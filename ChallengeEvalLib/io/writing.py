@@ -1,0 +1,56 @@
+"""Writes images and segmentations."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+import numpy as np
+
+from ..errors import ChallengeEvalError
+from ..files import replacing
+from ..geometry.grid import Array, Grid
+from ..geometry.stored import StoredImage
+from ..geometry.volume import Volume, enclosing_grid
+
+
+def write_volume(volume: Volume, path: Path, is_2d: bool = False) -> None:
+    """In the format that the extension names."""
+    _write(volume.voxels, volume.grid, path, {}, is_2d)
+
+
+def write_labels(stored: StoredImage, folder: Path, stem: str, extension: str = ".nrrd") -> Path:
+    """The whole grid, as a Slicer segmentation if there are names, and otherwise in the given format."""
+    grid = stored.extent
+    whole = Volume(np.broadcast_to(0, grid.shape), grid)
+    grid = enclosing_grid(stored.name, grid, [whole, *(layer for layer in stored.layers if layer.voxels.any())])
+    layers = [layer.placed_on(grid) for layer in stored.layers] or [np.zeros(grid.shape, np.uint8)]
+    fields = {}
+    for index, segment in enumerate(stored.legend):
+        described = {"ID": index, "Name": " ".join(segment.title.splitlines())}
+        described |= {"Layer": segment.layer, "LabelValue": segment.value}
+        described["Extent"] = " ".join(f"0 {length - 1}" for length in grid.shape[::-1])
+        fields |= {f"Segment{index}_{key}": str(value) for key, value in described.items()}
+    is_sheared = np.count_nonzero(grid.steps_mm) > 3  # which ITK does not write to NIfTI
+    path = folder / f"{stem}{'.seg.nrrd' if fields else '.nrrd' if is_sheared else extension}"
+    _write(np.stack(layers, axis=-1) if len(layers) > 1 else layers[0], grid, path, fields, stored.is_2d)
+    return path
+
+
+def _write(voxels: Array, grid: Grid, path: Path, fields: Mapping[str, str], is_2d: bool) -> None:
+    import SimpleITK as sitk
+
+    count = 2 if is_2d else 3
+    image = sitk.GetImageFromArray(voxels[0] if is_2d else voxels, isVector=voxels.ndim == 4)
+    image.SetSpacing(grid.spacing_mm[::-1][:count].tolist())
+    image.SetOrigin(grid.origin_mm[:count].tolist())
+    image.SetDirection(grid.direction[:, ::-1][:count, :count].ravel().tolist())
+    for key, value in fields.items():
+        image.SetMetaData(key, value)
+    try:
+        if path.suffix == ".mhd":  # its header names its data file, so it cannot be renamed afterwards
+            path.parent.mkdir(parents=True, exist_ok=True)
+            sitk.WriteImage(image, str(path))
+        else:
+            with replacing(path) as draft:
+                sitk.WriteImage(image, str(draft), True, 1)
+    except RuntimeError as error:
+        raise ChallengeEvalError(f"{path}: it cannot be written. {str(error).splitlines()[-1]}") from None
