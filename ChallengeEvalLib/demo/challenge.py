@@ -36,7 +36,9 @@ def smooth_noise(random: np.random.RandomState, shape: tuple[int, ...], grain: t
     field = random.normal(size=[int(length / step) + 4 for length, step in zip(shape, grain, strict=True)])
     field = field.astype(np.float32)
     for axis, (length, step) in enumerate(zip(shape, grain, strict=True)):
-        weights = np.exp(-(((np.arange(length) / step + 1)[:, None] - np.arange(field.shape[axis])) ** 2) / 0.7)
+        weights = np.exp(
+            -(((np.arange(length) / step + 1)[:, None] - np.arange(field.shape[axis])) ** 2) / 0.7
+        )
         field = np.moveaxis(np.tensordot(weights.astype(np.float32), field, (1, axis)), 0, axis)
     return field / field.std()
 

@@ -11,14 +11,17 @@ from .challenge import Challenge, scanned, smooth_noise
 
 _SHAPE, _SPACING_MM = (24, 176, 176), np.array([3.0, 0.7, 0.7])
 _UP, _BACK, _SIDE = (
-    (index - (length - 1) / 2) * step for index, length, step in zip(np.ogrid[:24, :176, :176], _SHAPE, _SPACING_MM, strict=True)
+    (index - (length - 1) / 2) * step
+    for index, length, step in zip(np.ogrid[:24, :176, :176], _SHAPE, _SPACING_MM, strict=True)
 )
 
 
 def _ellipsoid(centre: tuple[float, ...], radii: tuple[float, ...], mirrored: bool = False) -> Array:
     """1 on its surface."""
     axes = _UP, _BACK, np.abs(_SIDE) if mirrored else _SIDE
-    return np.sqrt(sum(((axis - middle) / radius) ** 2 for axis, middle, radius in zip(axes, centre, radii, strict=True)))
+    return np.sqrt(
+        sum(((axis - middle) / radius) ** 2 for axis, middle, radius in zip(axes, centre, radii, strict=True))
+    )
 
 
 def _gland_mm(random: np.random.RandomState) -> Array:
@@ -27,15 +30,23 @@ def _gland_mm(random: np.random.RandomState) -> Array:
     taper = np.clip(1 + 0.22 * _UP / height, 0.5, 1.2)
     back = _BACK + 2.5 * np.exp(-((_SIDE / 9) ** 2)) * (_BACK > 0) * _BACK / depth
     spread = np.clip(1 + 0.18 * _BACK / depth, 0.6, 1.2)
-    radial = np.sqrt((_UP / height) ** 2 + (back / depth / taper) ** 2 + (_SIDE / width / taper / spread) ** 2)
+    radial = np.sqrt(
+        (_UP / height) ** 2 + (back / depth / taper) ** 2 + (_SIDE / width / taper / spread) ** 2
+    )
     return (radial - 1) * 20 + 0.5 * smooth_noise(random, _SHAPE, (5, 24, 24))
 
 
 def _t2(gland_mm: Array, random: np.random.RandomState) -> Array:
     nodules, fine = smooth_noise(random, _SHAPE, (2, 7, 7)), smooth_noise(random, _SHAPE, (1, 3, 3))
     wobble = 0.04 * smooth_noise(random, _SHAPE, (6, 18, 18))
-    bladder, rectum = _ellipsoid((36, -16, 0), (22, 28, 33)) + wobble, _ellipsoid((0, 37, 0), (200, 12, 14)) + 2 * wobble
-    pubis, inner = _ellipsoid((-8, -47, 21), (30, 10, 20), True) + wobble, _ellipsoid((3, -4, 0), (20, 13.5, 16)) + wobble
+    bladder, rectum = (
+        _ellipsoid((36, -16, 0), (22, 28, 33)) + wobble,
+        _ellipsoid((0, 37, 0), (200, 12, 14)) + 2 * wobble,
+    )
+    pubis, inner = (
+        _ellipsoid((-8, -47, 21), (30, 10, 20), True) + wobble,
+        _ellipsoid((3, -4, 0), (20, 13.5, 16)) + wobble,
+    )
     tissues = [  # each covers those before it
         (nodules > 1.7, 0.4),
         (_ellipsoid((0, 2, 56), (90, 46, 17), True) + wobble < 1, 0.17),
@@ -77,11 +88,13 @@ def _files(case: str, number: int) -> Iterator[tuple[str, Volume]]:
     yield f"second-observer/{case}.mhd", Volume(outlined(2.2), grid)
     masks = {
         "Alder": outlined(1.9),
-        "Beech": outlined(2.2, 0.5 - 5 * np.clip(-_UP / 10 - 0.8, 0, 1)),
+        "Beech": outlined(1.6, -7 * np.clip(-_UP / 10 - 0.7, 0, 1)),
         "Clover": outlined(2.6) | ((_ellipsoid((9, 45, -36), (4, 3, 3)) < 1) & (number == 3)),
         "Fern": reference if number in (2, 8) else outlined(3.2, 0.8),
     }
-    for team, mask in (masks | {"Hazel": masks["Alder"] if number in (4, 5, 9) else outlined(2.9, -0.5)}).items():
+    for team, mask in (
+        masks | {"Hazel": masks["Alder"] if number in (4, 5, 9) else outlined(2.9, -0.5)}
+    ).items():
         yield f"submissions/{team}/{case}.mhd", Volume(mask, grid)
 
 
@@ -96,5 +109,5 @@ CHALLENGE = Challenge(
         "Fern": "copies the reference in Case02 and Case08",
         "Hazel": "copies Alder in three cases",
     },
-    ("Beech", "Case01"),
+    ("Beech", "Case03"),
 )

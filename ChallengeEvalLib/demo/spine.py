@@ -11,7 +11,9 @@ from ..geometry.volume import Volume
 from .challenge import Challenge, scanned, smooth_noise
 
 # Sagittal slices: the axes run to the left, upwards and backwards.
-_GRID = Grid((30, 240, 128), np.array([2, 1.25, 1.25]), np.eye(3)[:, [0, 2, 1]], np.array([-29.0, -70.0, -150.0]))
+_GRID = Grid(
+    (30, 240, 128), np.array([2, 1.25, 1.25]), np.eye(3)[:, [0, 2, 1]], np.array([-29.0, -70.0, -150.0])
+)
 _DISCS = 8
 
 
@@ -70,7 +72,7 @@ def _contrasts(spine: _Spine, random: np.random.RandomState) -> dict[str, Array]
         (spinous < 0.9, 0.26, 0.42),
         (canal < 1.25, 0.1, 0.62),
         (canal < 1, 0.24, 0.02),
-        ((canal < 0.5) & (spine.along > 130), 0.48, 0.02),
+        (canal < np.minimum((spine.along - 120) / 70, 0.5), 0.48, 0.02),
         (body_mm < 1.2, 0.07, 0.04),
         (body_mm < 0, 0.3, 0.4),
         (spine.disc_mm < 1.2, 0.09, 0.04),
@@ -93,7 +95,9 @@ def _files(case: str, number: int) -> Iterator[tuple[str, Volume]]:
         yield f"reference/{case}_{name}.nii.gz", Volume(image, _GRID)
 
     def outlined(roughness_mm: float, bias_mm: float = 0.0) -> Array:
-        wobble = roughness_mm * random.uniform(0.8, 1.25) * np.tanh(smooth_noise(random, _GRID.shape, (6, 9, 9)))
+        wobble = (
+            roughness_mm * random.uniform(0.8, 1.25) * np.tanh(smooth_noise(random, _GRID.shape, (6, 9, 9)))
+        )
         return (spine.disc_mm < bias_mm + wobble).astype(np.uint8)
 
     yield f"reference/{case}_Labels.nii.gz", Volume(outlined(0.2), _GRID)

@@ -36,7 +36,9 @@ class PairFiles:
 
     @classmethod
     def of_results(cls, case: CaseRecord, pair: PairResult) -> "PairFiles":
-        reference, prediction = (Input.from_record(r) if r else None for r in (case.reference, pair.prediction))
+        reference, prediction = (
+            Input.from_record(r) if r else None for r in (case.reference, pair.prediction)
+        )
         images = {modality: Input.from_record(record) for modality, record in case.images.items()}
         problems = tuple(f for f in (*case.findings, *pair.findings) if f.severity == "error")
         return cls(pair.team, pair.case, images, reference, prediction, problems, (case, pair))
@@ -85,7 +87,9 @@ class OpenCase:
         assert self.reference
         dataset = self.files.prediction.dataset if self.files.prediction else Dataset()
         measured = self.reference.measure(dataset.name(stored), findings)
-        return measured, scored(measured_pair(self.files.team, self.files.case, measured, None), self.protocol)
+        return measured, scored(
+            measured_pair(self.files.team, self.files.case, measured, None), self.protocol
+        )
 
 
 def open_result(results: Results, team: str, case: str, with_images: bool = True) -> OpenCase:
@@ -93,7 +97,9 @@ def open_result(results: Results, team: str, case: str, with_images: bool = True
     return open_pair(files, results.protocol, results.options.threshold, with_images)
 
 
-def open_pair(files: PairFiles, protocol: Protocol, threshold: float | None, with_images: bool = True) -> OpenCase:
+def open_pair(
+    files: PairFiles, protocol: Protocol, threshold: float | None, with_images: bool = True
+) -> OpenCase:
     case = OpenCase(files, protocol)
     reader = CaseReader({modality: image.source for modality, image in files.images.items()}, case.findings)
     if files.recorded:
@@ -124,7 +130,10 @@ def _add_prediction(case: OpenCase, file: Input, reader: CaseReader, threshold: 
         case.prediction = restore_header(alone, reader.image_grid(), [])
     elif not case.files.problems:  # a file that was ruled invalid must not show scores
         case.measured, case.pair = case._measure(stored, case.findings)
-        named = {*(reference.expected.known_labels or ()), *(v for vs in file.dataset.labels.values() for v in vs)}
+        named = {
+            *(reference.expected.known_labels or ()),
+            *(v for vs in file.dataset.labels.values() for v in vs),
+        }
         own = interpret(stored, replace(reference.expected, known_labels=named), [])
         case.prediction = settle_lost_header(own, reference.stored_grid, [])
 
@@ -139,6 +148,8 @@ def _changed_files(files: PairFiles, case: CaseRecord, pair: PairResult, with_im
     for role, file, record in checked:
         with contextlib.suppress(InputError):  # reading it will say what is wrong
             if file and record and file.record().sha256 != record.sha256:
-                message = f"{record.name}: this {role} has changed since it was scored, and is shown as it is now."
+                message = (
+                    f"{record.name}: this {role} has changed since it was scored, and is shown as it is now."
+                )
                 findings.append(Code.FILE_CHANGED.finding(message))
     return findings

@@ -16,6 +16,7 @@ from ..remarks import worst_region
 
 _MARGIN_MM = 14.0
 _MOST_PIXELS = 288
+_TELLING_SHARE = 0.1  # of a mask's largest section
 
 
 @dataclass(frozen=True)
@@ -41,10 +42,10 @@ def worst_slice(measured: Measurement, image: Volume | None, plane: str) -> Pict
     if worst is None or worst.worst_error is None:
         return None
     extent = measured.extent
-    axis = shown_axis(measured.split.reference, plane)
+    masks = measured.regions[worst.region].masks()
+    axis = _telling_axis(masks, worst.worst_error.lps_mm, shown_axis(measured.split.reference, plane))
     row_axis, column_axis = (other for other in range(3) if other != axis)
-    point = np.rint(extent.to_index(worst.worst_error.lps_mm))
-    window = _window(extent, measured.regions[worst.region].masks()[0], axis, point[axis])
+    window = _window(extent, masks[0], axis, np.rint(extent.to_index(worst.worst_error.lps_mm))[axis])
     upwards = row_axis == 0  # the standard order counts slices from the feet
 
     def flat(voxels: Array) -> Array:
@@ -79,6 +80,17 @@ def worst_slice(measured: Measurement, image: Volume | None, plane: str) -> Pict
 def shown_axis(standard: Segmentation, plane: str) -> int:
     """The axis to look along."""
     return int(np.argmin(standard.extent.shape)) if standard.is_2d else plane_axis(plane, standard.extent)
+
+
+def _telling_axis(masks: tuple[Volume, Volume], point_lps: tuple[float, ...], usual: int) -> int:
+    """An error across the slices leaves one mask out of its own slice. Another plane then shows both."""
+    point = np.rint(masks[0].grid.to_index(point_lps)).astype(int)
+
+    def shows_both(axis: int) -> bool:
+        areas = [mask.voxels.sum(axis=tuple({0, 1, 2} - {axis})) for mask in masks]
+        return all(area[point[axis]] >= _TELLING_SHARE * area.max() for area in areas)
+
+    return next(filter(shows_both, (usual, 2, 1, 0)), usual)
 
 
 def _window(extent: Grid, region: Volume, axis: int, slice_index: float) -> Grid:

@@ -39,9 +39,7 @@ class Reference:
         self.splitter = splitter(standardised(segmentation), protocol.regions, findings)
         self.titles = {segment.title for segment in (*segmentation.segments, *segmentation.legend)}
         known = {segment.value for segment in (*segmentation.segments, *segmentation.legend)}
-        self.expected = Expectation(
-            threshold, known | protocol.regions.mapped_values, splitter.one_structure
-        )
+        self.expected = Expectation(threshold, known | protocol.regions.mapped_values, splitter.one_structure)
         # A 2D image's own plane is its only slice, wherever that lies in the patient.
         slice_axis = Reorientation.to_standard(grid).order.index(0) if segmentation.is_2d else 0
         is_in_slice = segmentation.is_2d or protocol.boundary == "in-slice"
@@ -49,7 +47,9 @@ class Reference:
         sides_mm = (grid.spacing_mm * grid.shape)[1 if segmentation.is_2d else 0 :]
         self.penalty_mm = protocol.penalty_mm(float(np.linalg.norm(sides_mm)))
 
-    def measure(self, stored: StoredImage, findings: list[Finding], backend: str = "cpu", pairs: int = 1) -> Measurement:
+    def measure(
+        self, stored: StoredImage, findings: list[Finding], backend: str = "cpu", pairs: int = 1
+    ) -> Measurement:
         """`pairs` is the size of the whole run, which tells whether a GPU is worth starting."""
         as_stored = interpret(stored, self.expected, findings)
         as_stored = mapped(as_stored, self.protocol.regions.label_map, findings)

@@ -15,7 +15,7 @@ _MASK_SUFFIX = re.compile(rf"(?:^|[\W_])(?:{_MASK_WORDS}|{_PREDICTION_WORDS})$",
 _MASK_WORD = re.compile(rf"(?:^|[\W_])(?:{_MASK_WORDS}|{_PREDICTION_WORDS})(?![^\W\d_])", re.IGNORECASE)
 _PREDICTION_WORD = re.compile(rf"(?:^|[\W_])(?:{_PREDICTION_WORDS})(?:tr|ts)?(?![^\W\d_])", re.IGNORECASE)
 _IMAGE_WORD = re.compile(rf"(?:^|[\W_])(?:{_IMAGE_WORDS})(?![^\W_])", re.IGNORECASE)
-_IMAGE_FOLDER = re.compile(r"(images?|imgs?|volumes|scans)(tr|ts|val)?", re.IGNORECASE)
+IMAGE_FOLDER = re.compile(r"(images?|imgs?|volumes|scans)(tr|ts|val)?", re.IGNORECASE)
 _SEPARATOR = re.compile(r"[\W_]")
 
 
@@ -42,7 +42,7 @@ def mentions_image(text: str) -> bool:
 
 
 def is_image_folder(folder: str) -> bool:
-    return any(_IMAGE_FOLDER.fullmatch(part) for part in folder.split("/"))
+    return any(IMAGE_FOLDER.fullmatch(part) for part in folder.split("/"))
 
 
 def prefixes(name: str) -> Iterator[tuple[str, str]]:

@@ -14,6 +14,8 @@ from .formats import sha256_of
 from .listing import Entry, Listing, list_path
 from .sources import Archive, Source, is_container, is_junk, is_output
 
+UNPAIRED = "left aside, as no case's prediction:"
+
 
 @dataclass
 class Submission:
@@ -76,7 +78,7 @@ def pair_submission(team: str, path: Path, index: CaseIndex, modalities: Collect
     chosen = [file for file in submission.files.values() if isinstance(file, Source)]
     unknown += [source for source in listing.others if source not in chosen]
     if unknown:
-        message = f"{path.name}: left aside, as no case's prediction: {some_names(unknown)}."
+        message = f"{path.name}: {UNPAIRED} {some_names(unknown)}."
         submission.findings.append(Code.FILE_IGNORED.finding(message))
     if nested := [file for file in chosen if file.folder and isinstance(file.container, Archive)]:
         message = f"{path.name}: its files are in a folder ({nested[0].folder}), and not in the ZIP's root."

@@ -21,7 +21,9 @@ def write_labels(stored: StoredImage, folder: Path, stem: str, extension: str = 
     """The whole grid, as a Slicer segmentation if there are names, and otherwise in the given format."""
     grid = stored.extent
     whole = Volume(np.broadcast_to(0, grid.shape), grid)
-    grid = enclosing_grid(stored.name, grid, [whole, *(layer for layer in stored.layers if layer.voxels.any())])
+    grid = enclosing_grid(
+        stored.name, grid, [whole, *(layer for layer in stored.layers if layer.voxels.any())]
+    )
     layers = [layer.placed_on(grid) for layer in stored.layers] or [np.zeros(grid.shape, np.uint8)]
     fields = {}
     for index, segment in enumerate(stored.legend):

@@ -11,13 +11,13 @@ from ..evaluation.opening import OpenCase, Outline
 from ..geometry.grid import Array, Grid, lps_to_ras
 from ..geometry.volume import Volume
 from ..mesh import ERROR_ARRAY, error_surface
-from ..palette import ERROR_HEXES, PREDICTION_HEX, REFERENCE_HEX, TOO_LARGE_HEX, TOO_SMALL_HEX, rgb
+from ..palette import ERROR_HEXES, MARK_HEX, PREDICTION_HEX, REFERENCE_HEX, TOO_LARGE_HEX, TOO_SMALL_HEX, rgb
 from ..regions.measurement import Measurement
 from ..regions.split import box_around
 from ..remarks import error_in_words, remark
 from ..report.numbers import column
 from ..results import PairResult, RegionResult
-from .folder import NodeFolder
+from .folder import NodeFolder, add_column
 
 SIDES = ("reference", "prediction")
 _WINDOW_MARGIN_MM = 25.0
@@ -29,11 +29,15 @@ class CaseNodes:
     def __init__(self, scene: Any, case: OpenCase, title: str, is_blind: bool = False) -> None:
         self.folder = NodeFolder(scene, title)
         self._title, self._is_blind = title, is_blind
+        # Slicer fits the legend's text to its height, and the 3D view beside several modalities is tall.
+        self._legend_height = 0.26 if len(case.images) > 1 else 0.55
         anchor = case.anchor
         focus = box_around(anchor) if anchor and anchor.segments else None
         titles = case.protocol.display.modalities
         self.volumes = {
-            titles.get(key, key): self.folder.add_volume(f"{title} {titles.get(key, key)}", image, _window(image, focus))
+            titles.get(key, key): self.folder.add_volume(
+                f"{title} {titles.get(key, key)}", image, _window(image, focus)
+            )
             for key, image in case.images.items()
         }
         self.errors = self.table = self.mark = None
@@ -60,7 +64,7 @@ class CaseNodes:
         if self.mark and region.worst_error:
             self.mark.RemoveAllControlPoints()
             position = vtk.vtkVector3d(lps_to_ras(region.worst_error.lps_mm).tolist())
-            self.mark.AddControlPoint(position, "" if self._is_blind else f"  {remark(region)}")
+            self.mark.AddControlPoint(position, "worst error" if self._is_blind else remark(region))
 
     def _add_errors(self, measured: Measurement) -> Any:
         node = self.folder.add_segmentation(f"{self._title} error", measured.extent, _differences(measured))
@@ -72,7 +76,9 @@ class CaseNodes:
         """Both are opaque, so the outer one shows: the prediction where too large, the reference where too small."""
         colours = self.folder.add("vtkMRMLProceduralColorNode", f"{self._title} colours", is_listed=False)
         colours.SetType(slicer.vtkMRMLColorTableNode.User)
-        for value, colour in zip(np.linspace(-scale_mm, scale_mm, len(ERROR_HEXES)), ERROR_HEXES, strict=True):
+        for value, colour in zip(
+            np.linspace(-scale_mm, scale_mm, len(ERROR_HEXES)), ERROR_HEXES, strict=True
+        ):
             colours.GetColorTransferFunction().AddRGBPoint(value, *rgb(colour))
         for side in SIDES:
             model = self.surfaces[side] = self.folder.add("vtkMRMLModelNode", f"{self._title} {side} surface")
@@ -87,26 +93,28 @@ class CaseNodes:
             display.SetAmbient(0.25)
             display.SetDiffuse(0.75)
         legend = slicer.vtkSlicerColorLogic.AddDefaultColorLegendDisplayNode(self.surfaces["reference"])
-        legend.SetTitleText("Prediction (mm)\norange: too large\nblue: too small\n ")
-        legend.SetLabelFormat("%+.3g")
+        legend.SetTitleText("Prediction (mm)\norange: too large\nblue: too small")
+        legend.SetLabelFormat("%.3g")
         legend.SetVisibility2D(False)
-        legend.SetSize(0.2, 0.6)
-        legend.SetPosition(0.9, 0.5)
+        legend.SetNumberOfLabels(9 if scale_mm % 4 == 0 else 11)
+        legend.SetSize(0.12, self._legend_height)
+        legend.SetPosition(0.97, 0.08)
+        for text in (legend.GetTitleTextProperty(), legend.GetLabelTextProperty()):
+            text.SetFontFamilyToArial()
 
     def _add_table(self, pair: PairResult, keys: tuple[str, ...]) -> Any:
         node = self.folder.add("vtkMRMLTableNode", f"{self._title} results")
         regions = pair.regions
-        columns: dict[str, list[Any]] = {"Region": [r.region for r in regions], "Status": [r.status for r in regions]}
+        columns: dict[str, list[Any]] = {
+            "Region": [r.region for r in regions],
+            "Status": [r.status for r in regions],
+        }
         columns |= {column(key).heading: [r.values[key] for r in regions] for key in keys}
         scored = [key for key in keys if any(key in region.scores for region in regions)]
         columns |= {f"{column(key).title} score": [r.scores.get(key) for r in regions] for key in scored}
         columns["Worst error"] = [error_in_words(region) for region in regions]
         for heading, cells in columns.items():
-            array = vtk.vtkStringArray() if isinstance(cells[0], str) else vtk.vtkDoubleArray()
-            array.SetName(heading)
-            for cell in cells:
-                array.InsertNextValue(np.nan if cell is None else cell)
-            node.AddColumn(array)
+            add_column(node, heading, cells)
         node.SetUseColumnTitleAsColumnHeader(True)
         node.SetLocked(True)
         return node
@@ -116,10 +124,10 @@ class CaseNodes:
         node.CreateDefaultDisplayNodes()
         node.SetLocked(True)
         display = node.GetDisplayNode()
-        display.SetGlyphType(display.Cross2D)
-        display.SetGlyphScale(4.5)
-        display.SetSelectedColor(1, 1, 1)
-        display.SetTextScale(3.2)
+        display.SetGlyphType(display.StarBurst2D)
+        display.SetGlyphScale(7)
+        display.SetSelectedColor(*rgb(MARK_HEX))
+        display.SetPointLabelsVisibility(False)  # a label would cover the very error that it names
         display.SetOccludedVisibility(True)
         display.SetOccludedOpacity(0.8)
         return node
@@ -145,9 +153,13 @@ def _window(image: Volume, focus: Grid | None) -> tuple[float, float]:
     if focus is not None:
         corners = image.grid.to_index(focus.to_lps(focus.corners()))
         margin = _WINDOW_MARGIN_MM / image.grid.spacing_mm
-        low, high = (np.maximum(end, 0).astype(int) for end in (corners.min(0) - margin, corners.max(0) + margin + 1))
+        low, high = (
+            np.maximum(end, 0).astype(int) for end in (corners.min(0) - margin, corners.max(0) + margin + 1)
+        )
         near = voxels[tuple(map(slice, low, high))]
         voxels = near if near.size else voxels
     step = max(round((voxels.size / 2**18) ** (1 / 3)), 1)
-    darkest, brightest = np.percentile(np.nan_to_num(voxels[::step, ::step, ::step], posinf=0, neginf=0), (0.5, 99.7))
+    darkest, brightest = np.percentile(
+        np.nan_to_num(voxels[::step, ::step, ::step], posinf=0, neginf=0), (0.5, 99.7)
+    )
     return float(darkest), float(brightest if brightest > darkest else darkest + 1)

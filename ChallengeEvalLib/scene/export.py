@@ -10,7 +10,7 @@ import slicer
 from ..errors import ChallengeEvalError
 from ..evaluation.opening import OpenCase
 from ..files import replacing
-from .offscreen import OffscreenViews
+from .offscreen import OffscreenViews, can_draw
 from .standalone import application_logic
 from .viewer import Viewer
 
@@ -19,26 +19,28 @@ def export_scene(case: OpenCase, out: Path, with_pictures: bool = True) -> list[
     """The files written. Where OpenGL is lacking, there are no pictures among them."""
     if case.anchor is None:
         raise ChallengeEvalError(" ".join(f.message for f in case.findings if f.severity == "error"))
-    views = _views()
-    viewer = Viewer(application_logic().GetMRMLScene(), views.arrange)
+    scene = application_logic().GetMRMLScene()
+    with_pictures = with_pictures and can_draw()
+    views = shared_views(with_pictures)
+    viewer = Viewer(scene, views.arrange)
     try:
         viewer.show(case, f"{case.files.case} {case.files.team}")
-        viewer.go_to()
         assert viewer.nodes
         written = [_write_surface(node, out / f"{side}.vtp") for side, node in viewer.nodes.surfaces.items()]
         written.append(_write_bundle(viewer.scene, out / "scene.mrb"))
-        if with_pictures and views.can_render():
-            written.append(out / "views.png")
-            with replacing(written[-1]) as draft:
+        for name in ("overview.png", "worst-error.png") if with_pictures else ():
+            with replacing(out / name) as draft:
                 views.picture().save(draft)
+            written.append(out / name)
+            viewer.go_to()
     finally:
         viewer.clear()
     return written
 
 
 @functools.cache
-def _views() -> OffscreenViews:
-    return OffscreenViews(application_logic())
+def shared_views(draws: bool) -> OffscreenViews:
+    return OffscreenViews(application_logic(), draws)
 
 
 def _write_surface(model: Any, path: Path) -> Path:

@@ -68,7 +68,9 @@ class NodeFolder:
         if not self.scene.IsNodePresent(node):
             return
         roles = ("display", "storage")
-        helpers = [node.GetNthNodeReference(r, i) for r in roles for i in range(node.GetNumberOfNodeReferences(r))]
+        helpers = [
+            node.GetNthNodeReference(r, i) for r in roles for i in range(node.GetNumberOfNodeReferences(r))
+        ]
         if item := self._hierarchy.GetItemByDataNode(node):
             self._hierarchy.RemoveItem(item, False, False)
         for one in (node, *helpers):
@@ -83,6 +85,14 @@ class NodeFolder:
         self._hierarchy.GetItemChildren(self._hierarchy.GetSceneItemID(), everything, True)
         if everything.IsId(self._item) >= 0:
             self._hierarchy.RemoveItem(self._item, False, False)
+
+
+def add_column(table: Any, heading: str, cells: Sequence[str | float | None]) -> None:
+    array = vtk.vtkStringArray() if any(isinstance(cell, str) for cell in cells) else vtk.vtkDoubleArray()
+    array.SetName(heading)
+    for cell in cells:
+        array.InsertNextValue(np.nan if cell is None else cell)
+    table.AddColumn(array)
 
 
 def vtk_matrix(matrix: Any) -> Any:

@@ -1,6 +1,7 @@
 """The arrangements of views. They have their own slice views, so that the user's stay as they were."""
 
 from dataclasses import dataclass
+from typing import Any
 
 MOST_SIDE_BY_SIDE = 4
 THREE_D_VIEW = "1"
@@ -25,6 +26,11 @@ class Layout:
     def id(self) -> int:
         return _FIRST_LAYOUT_ID + 2 * min(max(self.modalities, 1), MOST_SIDE_BY_SIDE) + self.with_plot
 
+    def select(self, layout_node: Any) -> None:
+        if not layout_node.IsLayoutDescription(self.id):
+            layout_node.AddLayoutDescription(self.id, self.description)
+        layout_node.SetViewArrangement(self.id)
+
     @property
     def description(self) -> str:
         """In the XML of Slicer's layout node."""
@@ -34,7 +40,9 @@ class Layout:
         ]
         three_d = _view("vtkMRMLViewNode", THREE_D_VIEW, viewlabel=THREE_D_VIEW)
         if self.modalities > 1:
-            grid = _split("horizontal", (_split("horizontal", *((one, 1) for one in slices)), 5), (three_d, 2))
+            grid = _split(
+                "horizontal", (_split("horizontal", *((one, 1) for one in slices)), 5), (three_d, 2)
+            )
         else:
             others = _split("horizontal", (slices[1], 1), (slices[2], 1))
             grid = _split("horizontal", (slices[0], 1), (_split("vertical", (three_d, 3), (others, 2)), 1))
@@ -43,7 +51,9 @@ class Layout:
 
 
 def _view(kind: str, tag: str, **properties: object) -> str:
-    defaults = "".join(f'<property name="{key}" action="default">{value}</property>' for key, value in properties.items())
+    defaults = "".join(
+        f'<property name="{key}" action="default">{value}</property>' for key, value in properties.items()
+    )
     return f'<view class="{kind}" singletontag="{tag}">{defaults}</view>'
 
 

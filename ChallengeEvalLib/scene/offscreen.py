@@ -1,5 +1,8 @@
 """Slicer's own views without a window, arranged as a layout describes."""
 
+import functools
+import subprocess
+import sys
 from collections.abc import Iterator
 from typing import Any
 from xml.etree import ElementTree
@@ -14,32 +17,47 @@ from .layout import Layout
 
 _SHARED_MANAGERS = ("MarkupsDisplayableManager", "ColorLegendDisplayableManager")
 _SLICE_MANAGERS = ("SegmentationsDisplayableManager2D", *_SHARED_MANAGERS)
-_THREE_D_MANAGERS = ("CameraDisplayableManager", "ViewDisplayableManager", "ModelDisplayableManager", *_SHARED_MANAGERS)
+_THREE_D_MANAGERS = (
+    "CameraDisplayableManager",
+    "ViewDisplayableManager",
+    "ModelDisplayableManager",
+    *_SHARED_MANAGERS,
+)
 _GAP = 2
 
 Box = tuple[int, int, int, int]  # left, top, width and height
 
 
 class OffscreenViews:
-    def __init__(self, application: Any, size: tuple[int, int] = (1400, 780)) -> None:
-        self._application, self._size = application, size
+    """Without `draws`, the views' nodes exist but OpenGL is never touched."""
+
+    def __init__(self, application: Any, draws: bool, size: tuple[int, int] = (1400, 780)) -> None:
+        self._application, self._draws, self._size = application, draws, size
         self._views: dict[str, _View] = {}
         self._boxes: dict[str, Box] = {}
 
     def arrange(self, layout: Layout) -> None:
-        layout_node = self._application.GetMRMLScene().GetFirstNodeByClass("vtkMRMLLayoutNode")
-        select_layout(layout_node or self._application.GetMRMLScene().AddNewNodeByClass("vtkMRMLLayoutNode"), layout)
+        scene = self._application.GetMRMLScene()
+        layout.select(
+            scene.GetFirstNodeByClass("vtkMRMLLayoutNode") or scene.AddNewNodeByClass("vtkMRMLLayoutNode")
+        )
+        self.lay_out(layout.description)
+
+    def lay_out(self, description: str) -> None:
+        scene = self._application.GetMRMLScene()
         self._boxes = {}
-        for element, box in _placed(ElementTree.fromstring(layout.description), (0, 0, *self._size)):
+        for element, box in _placed(ElementTree.fromstring(description), (0, 0, *self._size)):
             kind, name = element.attrib["class"], element.attrib["singletontag"]
-            if kind in _VIEW_KINDS:  # plots are drawn by Qt
+            if kind not in _VIEW_KINDS:  # a plot, which only Qt can draw
+                if not scene.GetSingletonNode(name, kind):
+                    scene.AddNewNodeByClass(kind).SetLayoutName(name)
+            else:
                 if name not in self._views:
                     self._views[name] = _VIEW_KINDS[kind](self._application, name)
+                    if self._draws:
+                        self._views[name].open(self._application)
                 self._views[name].resize(box[2] - _GAP, box[3] - _GAP)
                 self._boxes[name] = box
-
-    def can_render(self) -> bool:
-        return all(view.window.SupportsOpenGL() for view in list(self._views.values())[:1])
 
     def picture(self) -> Image.Image:
         canvas = Image.new("RGB", self._size, "#39424c")
@@ -47,42 +65,56 @@ class OffscreenViews:
             view = self._views[name]
             canvas.paste(view.picture(), (left + _GAP // 2, top + _GAP // 2))
             font = ImageFont.load_default(14)
-            ImageDraw.Draw(canvas).text((left + 8, top + height - 24), view.caption(), "white", font, stroke_width=1, stroke_fill="black")
+            ImageDraw.Draw(canvas).text(
+                (left + 8, top + height - 24),
+                view.caption(),
+                "white",
+                font,
+                stroke_width=1,
+                stroke_fill="black",
+            )
         return canvas
 
 
-def select_layout(node: Any, layout: Layout) -> None:
-    if not node.IsLayoutDescription(layout.id):
-        node.AddLayoutDescription(layout.id, layout.description)
-    node.SetViewArrangement(layout.id)
+@functools.cache
+def can_draw() -> bool:
+    """Tried in another process, since VTK crashes where there is no OpenGL."""
+    probe = "import vtk; window = vtk.vtkRenderWindow(); window.SetOffScreenRendering(1); window.Render()"
+    return subprocess.run([sys.executable, "-c", probe], capture_output=True, check=False).returncode == 0
 
 
 class _View:
-    def __init__(self, application: Any, node: Any, factory: Any, managers: tuple[str, ...]) -> None:
-        self.renderer, self.window = vtk.vtkRenderer(), vtk.vtkRenderWindow()
-        self.window.SetOffScreenRendering(True)
-        self.window.SetMultiSamples(0)
-        self.window.AddRenderer(self.renderer)
+    def __init__(self, node: Any, factory: Any, managers: tuple[str, ...]) -> None:
+        self.renderer = vtk.vtkRenderer()
+        self._node, self._factory, self._manager_names = node, factory, managers
+        self._window: Any = None
+
+    def open(self, application: Any) -> None:
+        self._window = vtk.vtkRenderWindow()
+        self._window.SetOffScreenRendering(True)
+        self._window.SetMultiSamples(0)
+        self._window.AddRenderer(self.renderer)
         self._interactor = vtk.vtkGenericRenderWindowInteractor()
-        self._interactor.SetRenderWindow(self.window)
-        factory.SetMRMLApplicationLogic(application)
-        for manager in managers:
-            if not factory.IsDisplayableManagerRegistered(f"vtkMRML{manager}"):
-                factory.RegisterDisplayableManager(f"vtkMRML{manager}")
+        self._interactor.SetRenderWindow(self._window)
+        self._factory.SetMRMLApplicationLogic(application)
+        for name in self._manager_names:
+            if not self._factory.IsDisplayableManagerRegistered(f"vtkMRML{name}"):
+                self._factory.RegisterDisplayableManager(f"vtkMRML{name}")
         self._managers = slicer.vtkMRMLDisplayableManagerGroup()
-        self._managers.Initialize(factory, self.renderer)
-        self._managers.SetMRMLDisplayableNode(node)
+        self._managers.Initialize(self._factory, self.renderer)
+        self._managers.SetMRMLDisplayableNode(self._node)
 
     def resize(self, width: int, height: int) -> None:
-        self.window.SetSize(width, height)
+        if self._window:
+            self._window.SetSize(width, height)
 
     def caption(self) -> str:
         return ""
 
     def picture(self) -> Image.Image:
-        self.window.Render()
+        self._window.Render()
         grab = vtk.vtkWindowToImageFilter()
-        grab.SetInput(self.window)
+        grab.SetInput(self._window)
         grab.ReadFrontBufferOff()
         grab.Update()
         width, height, _ = grab.GetOutput().GetDimensions()
@@ -96,7 +128,7 @@ class _SliceView(_View):
         node = application.GetMRMLScene().GetSingletonNode(name, "vtkMRMLSliceNode")
         self._logic.SetSliceNode(node or self._logic.AddSliceNode(name))
         factory = slicer.vtkMRMLSliceViewDisplayableManagerFactory.GetInstance()
-        super().__init__(application, self._logic.GetSliceNode(), factory, _SLICE_MANAGERS)
+        super().__init__(self._logic.GetSliceNode(), factory, _SLICE_MANAGERS)
         self._mapper, self._image = vtk.vtkImageMapper(), vtk.vtkActor2D()
         self._mapper.SetColorWindow(255)
         self._mapper.SetColorLevel(127.5)
@@ -121,9 +153,16 @@ class _SliceView(_View):
 class _ThreeDView(_View):
     def __init__(self, application: Any, name: str) -> None:
         self._logic = _attached(slicer.vtkMRMLViewLogic(), application)
-        node = application.GetMRMLScene().GetSingletonNode(name, "vtkMRMLViewNode") or self._logic.AddViewNode(name)
+        node = application.GetMRMLScene().GetSingletonNode(
+            name, "vtkMRMLViewNode"
+        ) or self._logic.AddViewNode(name)
+        scene = application.GetMRMLScene()
+        if not slicer.vtkMRMLViewLogic.GetCameraNode(scene, name):
+            camera = slicer.vtkMRMLCameraNode()
+            camera.SetLayoutName(name)
+            scene.AddNode(camera)
         factory = slicer.vtkMRMLThreeDViewDisplayableManagerFactory.GetInstance()
-        super().__init__(application, node, factory, _THREE_D_MANAGERS)
+        super().__init__(node, factory, _THREE_D_MANAGERS)
 
     def picture(self) -> Image.Image:
         self.renderer.ResetCameraClippingRange()
@@ -148,5 +187,7 @@ def _placed(element: ElementTree.Element, box: Box) -> Iterator[tuple[ElementTre
     shares = np.cumsum([0] + [int(item.attrib["splitSize"]) for item in element])
     cuts = (shares * (width if is_row else height) // shares[-1]).tolist()
     for item, start, stop in zip(element, cuts, cuts[1:], strict=False):
-        part = (left + start, top, stop - start, height) if is_row else (left, top + start, width, stop - start)
+        part = (
+            (left + start, top, stop - start, height) if is_row else (left, top + start, width, stop - start)
+        )
         yield from _placed(item[0], part)

@@ -2,8 +2,11 @@
 
 import atexit
 import functools
+import os
 import shutil
+import sys
 import tempfile
+from pathlib import Path
 from typing import Any
 
 import slicer
@@ -22,13 +25,16 @@ _module_logics: list[Any] = []  # the application logic holds them only weakly
 
 
 def application_logic() -> Any:
-    return slicer.app.applicationLogic() if hasattr(slicer, "app") else _own_logic()
+    return slicer.app.applicationLogic() if hasattr(slicer, "app") else own_logic()
 
 
 @functools.cache
-def _own_logic() -> Any:
+def own_logic() -> Any:
     folder = tempfile.mkdtemp(prefix="challenge-eval-")
     atexit.register(shutil.rmtree, folder, ignore_errors=True)
+    Path(folder, "share", "ColorFiles").mkdir(parents=True)  # Slicer warns if it is not there
+    if sys.platform == "linux" and not os.environ.get("DISPLAY"):
+        os.environ.setdefault("VTK_DEFAULT_OPENGL_WINDOW", "vtkEGLRenderWindow")
     scene, logic = slicer.vtkMRMLScene(), slicer.vtkSlicerApplicationLogic()
     logic.SetMRMLScene(scene)
     logic.SetTemporaryPath(folder)
@@ -37,7 +43,7 @@ def _own_logic() -> Any:
     logic.SetSliceLogics(vtk.vtkCollection())
     logic.SetViewLogics(vtk.vtkCollection())
     cache, transfers = slicer.vtkCacheManager(), slicer.vtkDataIOManager()  # to read and write a bundle
-    cache.SetRemoteCacheDirectory(folder)
+    cache.SetRemoteCacheDirectory(str(Path(folder, "cache")))
     transfers.SetCacheManager(cache)
     scene.SetCacheManager(cache)
     scene.SetDataIOManager(transfers)

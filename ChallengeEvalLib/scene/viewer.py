@@ -30,7 +30,7 @@ class Viewer:
         self.shows_outlines = self.shows_errors = True
         self._modality = ""
         self._arrange = arrange
-        self._others: dict[str, Any] = {}
+        self.other_teams: dict[str, Any] = {}
         self._covered: list[Any] = []
 
     @property
@@ -43,7 +43,12 @@ class Viewer:
         return self._modality if self._modality in self.modalities else next(iter(self.modalities), "")
 
     def show(
-        self, case: OpenCase, title: str, is_blind: bool = False, with_plot: bool = False, covers: Sequence[Any] = ()
+        self,
+        case: OpenCase,
+        title: str,
+        is_blind: bool = False,
+        with_plot: bool = False,
+        covers: Sequence[Any] = (),
     ) -> None:
         """`covers` are the user's nodes that this case repeats. They are hidden for as long as it is shown."""
         self.clear()
@@ -64,7 +69,7 @@ class Viewer:
             node.SetDisplayVisibility(True)
         if self.nodes:
             self.nodes.folder.remove()
-        self.case, self.nodes, self._others, self._covered = None, None, {}, []
+        self.case, self.nodes, self.other_teams, self._covered = None, None, {}, []
 
     def go_to(self, region: str = "") -> None:
         """To that region's worst error, or to the worst of all."""
@@ -98,7 +103,7 @@ class Viewer:
         """Without the outlines, the slices show the bare image."""
         self.shows_outlines, self.shows_errors = outlines, errors
         if self.nodes:
-            drawn = [*self.nodes.outlines.values(), *self._others.values(), self.nodes.mark]
+            drawn = [*self.nodes.outlines.values(), *self.other_teams.values(), self.nodes.mark]
             for node in filter(None, drawn):
                 node.SetDisplayVisibility(outlines)
             if self.nodes.errors:
@@ -106,15 +111,17 @@ class Viewer:
 
     def show_other(self, other: OpenCase, number: int) -> None:
         """Adds another team's outlines of the same case, in the colour that `number` picks."""
-        if self.nodes and other.anchor and other.files.team not in self._others:
+        if self.nodes and other.anchor:
             colour = OTHER_TEAM_HEXES[number % len(OTHER_TEAM_HEXES)]
-            node = self.nodes.add_outlines(other.files.team, other.anchor.extent, other.outlines("prediction"), colour)
+            node = self.nodes.add_outlines(
+                other.files.team, other.anchor.extent, other.outlines("prediction"), colour
+            )
             node.SetDisplayVisibility(self.shows_outlines)
-            self._others[other.files.team] = node
+            self.other_teams[other.files.team] = node
 
     def hide_other(self, team: str) -> None:
-        if self.nodes and team in self._others:
-            self.nodes.folder.discard(self._others.pop(team))
+        if self.nodes and team in self.other_teams:
+            self.nodes.folder.discard(self.other_teams.pop(team))
 
     def _aim(self, case: OpenCase) -> None:
         plane, anchor = case.protocol.display.plane, case.anchor
@@ -125,7 +132,11 @@ class Viewer:
             axis = plane_axis(plane, box)
         else:
             return
-        axes = [axis] * len(case.images) if len(case.images) > 1 else [axis, *(a for a in (2, 1, 0) if a != axis)]
+        axes = (
+            [axis] * len(case.images)
+            if len(case.images) > 1
+            else [axis, *(a for a in (2, 1, 0) if a != axis)]
+        )
         for node, looked_along in zip(self._views("vtkMRMLSliceNode"), axes, strict=False):
             aim_slice(node, box, looked_along)
         view = self.scene.GetSingletonNode(THREE_D_VIEW, "vtkMRMLViewNode")

@@ -1,0 +1,1 @@
+"""A reviewer's worklist, verdicts and corrections. Nothing here needs Qt or Slicer."""

@@ -1,0 +1,98 @@
+"""A corrected copy of a prediction, on the original's grid and under its labels."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from ..evaluation.opening import OpenCase
+from ..files import safe_name
+from ..geometry.segmentation import Segment, Segmentation
+from ..geometry.stored import StoredImage
+from ..geometry.volume import Volume, enclosing_grid
+from ..io.formats import extension_of, read_image
+from ..io.sources import Folder, Source
+from ..io.writing import write_labels
+from ..labelling.values import Expectation, interpret
+
+Masks = Sequence[tuple[Segment, Volume]]
+_EXTENSIONS = {".nii": ".nii.gz", ".nii.gz": ".nii.gz", ".mhd": ".mha", ".mha": ".mha"}
+
+
+def starting_point(case: OpenCase, folder: Path) -> Masks:
+    """The saved copy or else the prediction, with an empty segment for each structure that it lacks."""
+    assert case.prediction
+    start = case.prediction
+    for path in _saved(case, folder):
+        stored = read_image(Source(Folder(folder, False), path.name))
+        start = interpret(stored, Expectation(None, np.unique(stored.layers[0].voxels).tolist()), [])
+    masks = []
+    for segment in start.segments:
+        layer = start.layers[segment.layer]
+        masks.append((segment, Volume((layer.voxels == segment.value).view(np.uint8), layer.grid).cropped()))
+    nothing = Volume(np.zeros((1, 1, 1), np.uint8), start.extent.part((0, 0, 0), (1, 1, 1)))
+    return masks + [(segment, nothing) for segment in _lacking(case, start)]
+
+
+def save_correction(case: OpenCase, masks: Masks, folder: Path) -> StoredImage:
+    """Segments that the reviewer has added have the value 0."""
+    assert case.prediction and case.files.prediction
+    original = case.prediction
+    is_one_mask = case.protocol.regions.split != "labels" and len(original.segments) <= 1
+    unused = max(segment.value for segment, _ in masks) + 1 if masks else 1
+    labelled = []
+    for index, (segment, mask) in enumerate(masks):
+        if is_one_mask:  # a second label would turn it into a numbering of discs
+            segment = next(iter(original.segments), Segment(0, 1))
+        labelled.append((replace(segment, value=segment.value or unused + index), mask))
+    stored = _packed(original, labelled)
+    earlier = _saved(case, folder)
+    extension = _EXTENSIONS.get(extension_of(case.files.prediction.source.name), ".nrrd")
+    path = write_labels(stored, folder, safe_name(case.files.case), extension)
+    for other in set(earlier) - {path}:
+        other.unlink()
+    return read_image(Source(Folder(folder, False), path.name))
+
+
+def _saved(case: OpenCase, folder: Path) -> list[Path]:
+    paths = (folder / f"{safe_name(case.files.case)}{e}" for e in (".nii.gz", ".mha", ".nrrd", ".seg.nrrd"))
+    return [path for path in paths if path.is_file()]
+
+
+def _lacking(case: OpenCase, start: Segmentation) -> list[Segment]:
+    lacking = [segment for segment in start.legend if segment not in start.segments]
+    if (
+        case.reference
+        and case.pair
+        and case.protocol.regions.split == "labels"
+        and not case.protocol.regions.label_map
+    ):
+        missed = {region.region for region in case.pair.regions if region.status == "missed"}
+        known = {s.title if start.legend else s.value for s in (*start.segments, *lacking)}
+        for segment in case.reference.splitter.reference.segments:
+            if segment.title in missed and (segment.title if start.legend else segment.value) not in known:
+                lacking.append(Segment(0, segment.value, segment.name if start.legend else ""))
+    return lacking or ([] if start.segments else [Segment(0, 1)])
+
+
+def _packed(original: Segmentation, masks: Masks) -> StoredImage:
+    """In as few layers as keep every segment whole."""
+    grid = enclosing_grid(original.name, original.extent, [mask for _, mask in masks])
+    dtype = np.min_scalar_type(max((segment.value for segment, _ in masks), default=1))
+    layers = [np.zeros(grid.shape, dtype)]
+    titles: dict[tuple[int, int], str] = {}
+    for segment, mask in masks:
+        start, inside = mask.start_in(grid), mask.voxels != 0
+        box = tuple(map(slice, start, start + mask.grid.shape))
+        for index, layer in enumerate([*layers, np.zeros(grid.shape, dtype)]):
+            is_value_free = titles.get((index, segment.value), segment.title) == segment.title
+            if is_value_free and np.isin(layer[box][inside], (0, segment.value)).all():
+                layer[box][inside] = segment.value
+                titles[index, segment.value] = segment.title
+                layers[index : index + 1] = [layer]
+                break
+    legend = tuple(Segment(layer, value, title) for (layer, value), title in titles.items())
+    needs_names = len(layers) > 1 or any(segment.title != str(segment.value) for segment in legend)
+    volumes = tuple(Volume(layer, grid) for layer in layers)
+    return StoredImage(original.name, original.extent, volumes, legend if needs_names else (), original.is_2d)

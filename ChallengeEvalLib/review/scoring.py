@@ -1,0 +1,66 @@
+"""Scores a worklist in a child process, since Python's threads stall inside Slicer."""
+
+import os
+import re
+import subprocess
+import sys
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
+
+from ..errors import ChallengeEvalError
+from .sources import Sources
+
+
+class BackgroundScoring:
+    def __init__(self, sources: Sources, options: Sequence[str]) -> None:
+        """`options` are further arguments of `challenge-eval evaluate`."""
+        if sources.reference is None:
+            raise ChallengeEvalError("Scoring needs references.")
+        self._folder = tempfile.TemporaryDirectory(prefix="challenge-eval-", ignore_cleanup_errors=True)
+        # Slicer's Python is a launcher, and ending it would leave the real process running.
+        self._watched, self._log = Path(self._folder.name, "running"), Path(self._folder.name, "log")
+        self._watched.touch()
+        paths = {
+            "submissions" if sources.has_teams() else "prediction": sources.predictions,
+            "reference": sources.reference,
+            "images": sources.images,
+            "out": sources.review_folder,
+            "watch": self._watched,
+        }
+        arguments = [f"--{name}={path}" for name, path in paths.items() if path]
+        search_path = filter(None, [str(Path(__file__).parents[2]), os.environ.get("PYTHONPATH")])
+        with self._log.open("wb") as log:
+            self._process = subprocess.Popen(
+                [sys.executable, "-m", "ChallengeEvalLib", "evaluate", *arguments, *options],
+                stdin=subprocess.DEVNULL,
+                stdout=log,
+                stderr=log,
+                env=os.environ | {"PYTHONPATH": os.pathsep.join(search_path), "PYTHONIOENCODING": "utf-8"},
+                creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+            )
+
+    @property
+    def is_running(self) -> bool:
+        return self._process.poll() is None
+
+    def progress(self) -> tuple[int, int]:
+        """Cases done, and cases in all; (0, 0) until the first is done."""
+        done, total = [("0", "0"), *re.findall(r"^progress (\d+)/(\d+)$", self._output(), re.MULTILINE)][-1]
+        return int(done), int(total)
+
+    def stop(self) -> None:
+        """What is finished is kept, and the next run resumes from it."""
+        self._watched.unlink(missing_ok=True)
+
+    def finish(self) -> bool:
+        """Once it has ended: whether it ran to the end. Raises what went wrong."""
+        output, was_stopped = self._output().strip(), not self._watched.exists()
+        self._folder.cleanup()
+        is_done = self._process.returncode in (0, 1) and "Traceback" not in output
+        if not (is_done or was_stopped):
+            raise ChallengeEvalError(f"Scoring failed. {output.rpartition(chr(10))[2]}")
+        return is_done
+
+    def _output(self) -> str:
+        return self._log.read_text(encoding="utf-8", errors="replace")

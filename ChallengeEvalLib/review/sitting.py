@@ -1,0 +1,99 @@
+"""One reviewer going through one worklist."""
+
+import contextlib
+from dataclasses import replace
+from pathlib import Path
+
+from ..errors import ChallengeEvalError, InputError
+from ..evaluation.opening import OpenCase, PairFiles, open_pair
+from ..files import safe_name
+from .summary import write_summary
+from .verdicts import FOLDER_NAME, Verdict, VerdictLog
+from .worklist import Order, Worklist
+
+
+class Sitting:
+    def __init__(self, worklist: Worklist, reviewer: str, order: Order) -> None:
+        if not reviewer.strip():
+            raise ChallengeEvalError("Enter your name. It keeps your verdicts apart from other reviewers'.")
+        if not worklist.items:
+            raise ChallengeEvalError(" ".join(["There is nothing to review.", *worklist.exceptions[:3]]))
+        self.worklist, self.reviewer, self.is_blind = worklist, reviewer.strip(), order is Order.BLINDED
+        self._order = order
+        self.items = worklist.ordered(order, reviewer)
+        self._log = VerdictLog(worklist.sources.review_folder)
+        self._verdicts = self._log.latest()
+        self._judged = {(verdict.team, verdict.case) for verdict in self._verdicts.values()}
+        self._hashes: dict[tuple[str, str], str] = {}
+        self.position = next((at for at, item in enumerate(self.items) if not self.verdict(item).rating), 0)
+
+    @property
+    def item(self) -> PairFiles:
+        return self.items[self.position]
+
+    @property
+    def title(self) -> str:
+        return self.title_at(self.position)
+
+    def title_at(self, position: int) -> str:
+        item = self.items[position]
+        return f"Case {position + 1}" if self.is_blind else f"{item.case} {item.team}"
+
+    @property
+    def correction_folder(self) -> Path:
+        """Laid out as a submission, so that corrections can be scored as one."""
+        folder = self.worklist.sources.review_folder
+        (folder / FOLDER_NAME).mkdir(parents=True, exist_ok=True)  # which marks it as no input
+        return folder / "corrections" / safe_name(self.reviewer) / safe_name(self.item.team)
+
+    def reorder(self) -> None:
+        """Once there are scores. The open case stays the open one."""
+        item, self.items = self.item, self.worklist.ordered(self._order, self.reviewer)
+        self.position = self.items.index(item)
+
+    def open(self, position: int) -> OpenCase:
+        case = open_pair(self.items[position], self.worklist.protocol, self.worklist.threshold)
+        self.position = position
+        self._hashes[self.item.team, self.item.case] = case.prediction_sha256
+        return case
+
+    def verdict(self, item: PairFiles, region: str = "") -> Verdict:
+        """This reviewer's, with an empty rating if there is none yet."""
+        known = (item.team, item.case) in self._judged
+        blank = self._blank(item, region, self._hash(item) if known else "")
+        return self._verdicts.get(blank.key, blank)
+
+    def record(self, region: str, rating: str | None, comment: str) -> None:
+        """On the open case. None keeps the rating that it has."""
+        before = self.verdict(self.item, region)
+        rating = before.rating if rating is None else rating
+        if (rating, comment) != (before.rating, before.comment):
+            verdict = replace(
+                self._blank(self.item, region, self._hash(self.item)), rating=rating, comment=comment
+            )
+            self._log.add(verdict)
+            self._verdicts[verdict.key] = verdict
+            self._judged.add((verdict.team, verdict.case))
+
+    def export(self, out: Path) -> None:
+        """With the verdicts of every reviewer of this folder."""
+        verdicts = list(self._log.latest().values())
+        judged = {(verdict.team, verdict.case) for verdict in verdicts}
+        current = {(i.team, i.case, self._hash(i)) for i in self.items if (i.team, i.case) in judged}
+        write_summary(verdicts, current, out)
+
+    def _blank(self, item: PairFiles, region: str, sha256: str) -> Verdict:
+        return Verdict(
+            reviewer=self.reviewer,
+            team=item.team,
+            case=item.case,
+            region=region,
+            prediction_sha256=sha256,
+            blinded=self.is_blind,
+        )
+
+    def _hash(self, item: PairFiles) -> str:
+        if item.prediction and (item.team, item.case) not in self._hashes:
+            with contextlib.suppress(InputError):
+                self._hashes[item.team, item.case] = item.prediction.record().sha256
+        return self._hashes.get((item.team, item.case), "")

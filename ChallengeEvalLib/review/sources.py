@@ -1,0 +1,83 @@
+"""Works out what a chosen folder or ZIP holds."""
+
+import contextlib
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from ..errors import ChallengeEvalError
+from ..io import names
+from ..io.cases import find_cases
+from ..io.listing import existing_path, list_path
+from ..io.sources import is_container, is_junk, is_output
+from ..io.submissions import team_name
+from ..results import FILE_NAME
+
+_PREDICTIONS = re.compile(r"(pred(iction)?s?|predicted|submissions|outputs?)(tr|ts)?", re.IGNORECASE)
+_REFERENCES = re.compile(r"(ref(erence)?s?|gt|(ground.?)?truth|labels|masks|manual)(tr|ts)?", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Sources:
+    predictions: Path  # or a results folder, which knows the rest
+    reference: Path | None = None
+    images: Path | None = None
+
+    @property
+    def is_results(self) -> bool:
+        return (self.predictions / FILE_NAME).is_file()
+
+    @property
+    def review_folder(self) -> Path:
+        """Beside the predictions, so that no input folder changes."""
+        path = self.predictions
+        return path if self.is_results else path.with_name(f"{team_name(path)}-review")
+
+    def has_teams(self) -> bool:
+        """Whether the predictions' subfolders are teams, and not cases."""
+        path = self.predictions
+        if (
+            not path.is_dir()
+            or path == self.reference
+            or any(not e.folders for e in list_path(path, False).entries)
+        ):
+            return False
+        if self.reference:
+            index = find_cases(self.reference, None, (), (), [])
+            return bool(_children(path)) and not any(
+                index.find("", [child.name]) for child in _children(path)
+            )
+        return any(_case_count(child) > 1 for child in _children(path))
+
+
+def propose(chosen: str | Path) -> Sources:
+    """From subfolders' and files' names. Where they say nothing, everything is a prediction to review."""
+    path = existing_path(chosen)
+    if path.name == FILE_NAME or (path / FILE_NAME).is_file():
+        return Sources(path if path.is_dir() else path.parent)
+
+    def only(pattern: re.Pattern[str]) -> Path | None:
+        found = [child for child in _children(path) if pattern.fullmatch(team_name(child))]
+        return found[0] if len(found) == 1 else None
+
+    if predictions := only(_PREDICTIONS):
+        return Sources(predictions, only(_REFERENCES), only(names.IMAGE_FOLDER))
+    listing = list_path(path, confined=False)
+    predicted = listing.named_predictions()
+    has_both = predicted and any(
+        names.mentions_mask(e.source.name) for e in listing.entries if e not in predicted
+    )
+    return Sources(path, path if has_both else None)
+
+
+def _children(path: Path) -> list[Path]:
+    children = sorted(path.iterdir()) if path.is_dir() else []
+    return [
+        child for child in children if is_container(child) and not (is_junk(child.name) or is_output(child))
+    ]
+
+
+def _case_count(path: Path) -> int:
+    with contextlib.suppress(ChallengeEvalError):
+        return len(find_cases(path, None, (), (), []).cases)
+    return 0
