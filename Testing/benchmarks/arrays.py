@@ -31,7 +31,9 @@ def _workloads(chosen):
 
 
 def beside_peers(chosen):
-    tiny = workloads.Workload(*np.pad(np.ones((2, 4, 4, 4), np.uint8), [(0, 0)] + [(2, 2)] * 3), (1.0, 1.0, 1.0))
+    tiny = workloads.Workload(
+        *np.pad(np.ones((2, 4, 4, 4), np.uint8), [(0, 0)] + [(2, 2)] * 3), (1.0, 1.0, 1.0)
+    )
     for peer in PEERS.values():
         peer(tiny)  # imports are not timed
     print(f"| Workload | ChallengeEval | {' | '.join(PEERS)} | Against the fastest |")
@@ -45,7 +47,10 @@ def beside_peers(chosen):
             times[title], values = timed(functools.partial(peer, pair))
             _check(title, values, exact)
         cells = [f"{1000 * times[title]:,.0f} ms" if title in times else "not run" for title in PEERS]
-        print(f"| {name} | {1000 * own:,.1f} ms | {' | '.join(cells)} | {min(times.values()) / own:.1f} x |", flush=True)
+        print(
+            f"| {name} | {1000 * own:,.1f} ms | {' | '.join(cells)} | {min(times.values()) / own:.1f} x |",
+            flush=True,
+        )
 
 
 def on_gpu(chosen):

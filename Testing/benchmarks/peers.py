@@ -32,8 +32,12 @@ def monai(pair):
         with warnings.catch_warnings(action="ignore"):
             values[label] = {
                 "dice": metrics.compute_dice(*masks).item(),
-                "hd95_mm": metrics.compute_hausdorff_distance(*masks, True, percentile=95, spacing=pair.spacing_mm).item(),
-                "assd_mm": metrics.compute_average_surface_distance(*masks, True, True, spacing=pair.spacing_mm).item(),
+                "hd95_mm": metrics.compute_hausdorff_distance(
+                    *masks, True, percentile=95, spacing=pair.spacing_mm
+                ).item(),
+                "assd_mm": metrics.compute_average_surface_distance(
+                    *masks, True, True, spacing=pair.spacing_mm
+                ).item(),
             }
     return values
 
@@ -73,7 +77,9 @@ def gpu_distance_transform(pair):
         box = tuple(slice(int(axis.min()), int(axis.max()) + 1) for axis in cp.nonzero(masks[0] | masks[1]))
         masks = [mask[box] for mask in masks]
         edges = [mask & ~ndimage.binary_erosion(mask) for mask in masks]
-        distances = [ndimage.distance_transform_edt(~edges[1 - own], pair.spacing_mm)[edges[own]] for own in (0, 1)]
+        distances = [
+            ndimage.distance_transform_edt(~edges[1 - own], pair.spacing_mm)[edges[own]] for own in (0, 1)
+        ]
         values[label] = {
             "dice": float(2 * (masks[0] & masks[1]).sum() / (masks[0].sum() + masks[1].sum())),
             "hd95_mm": np.max([float(cp.percentile(side, 95)) for side in distances]),

@@ -32,7 +32,9 @@ def discs():
     pieces, count = ndimage.label(reference, np.ones((3, 3, 3)))
     table = np.zeros(count + 1, np.uint8)
     table[np.argsort(-np.bincount(pieces.ravel()))[1:8]] = range(1, 8)
-    nearest = ndimage.distance_transform_edt(pieces == 0, spacing, return_distances=False, return_indices=True)
+    nearest = ndimage.distance_transform_edt(
+        pieces == 0, spacing, return_distances=False, return_indices=True
+    )
     return Workload(table[pieces], table[pieces[tuple(nearest)]] * (soft > 127), spacing)
 
 
@@ -44,8 +46,13 @@ def prostate(team="Yuan23"):
 
 
 def _paint(array, label, centre, radii):
-    box = tuple(slice(max(int(c - r), 0), min(int(c + r) + 2, n)) for c, r, n in zip(centre, radii, array.shape, strict=True))
-    array[box][sum(((axis - c) / r) ** 2 for axis, c, r in zip(np.ogrid[box], centre, radii, strict=True)) <= 1] = label
+    box = tuple(
+        slice(max(int(c - r), 0), min(int(c + r) + 2, n))
+        for c, r, n in zip(centre, radii, array.shape, strict=True)
+    )
+    array[box][
+        sum(((axis - c) / r) ** 2 for axis, c, r in zip(np.ogrid[box], centre, radii, strict=True)) <= 1
+    ] = label
 
 
 def organs():
@@ -57,7 +64,9 @@ def organs():
         centre = (np.array(cell) + 0.5) / (5, 2, 3) * (280, 360, 440) + (10, 76, 36)
         radii = random.uniform((12, 12, 12), (40, 55, 55)) / spacing
         _paint(reference, label, centre, radii)
-        _paint(prediction, label, centre + random.normal(0, 1.2, 3) / spacing, radii * random.normal(1, 0.05, 3))
+        _paint(
+            prediction, label, centre + random.normal(0, 1.2, 3) / spacing, radii * random.normal(1, 0.05, 3)
+        )
     return Workload(reference, prediction, tuple(spacing.tolist()))
 
 
