@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from .options import add_no_report, add_out, add_protocol, comma_list, named_path
+from .options import add_no_report, add_out, add_protocol, add_reading_rules, comma_list, named_path
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -25,7 +25,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_protocol(parser)
     add = parser.add_argument_group("reading").add_argument
     add("--images", metavar="PATH", help="the images, if they do not lie beside the references")
-    add("--threshold", type=float, metavar="T", help="a soft map's foreground is every value above T")
+    add_reading_rules(add)
     add(
         "--label-map",
         default="",
@@ -39,7 +39,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="NAME,...",
         help="score only these names or labels",
     )
-    add("--strict", action="store_true", help="a file that breaks the protocol's format rules is invalid")
     add = parser.add_argument_group("scoring and reporting").add_argument
     add("--metrics", type=comma_list, default=[], metavar="KEY,...", help="metrics to add to the protocol's")
     add("--second-observer", metavar="PATH", help="a second reader's masks, which set the score's scale")

@@ -1,6 +1,7 @@
 """Options that several commands share."""
 
 import argparse
+from collections.abc import Callable
 from pathlib import Path
 
 
@@ -15,6 +16,11 @@ def add_out(parser: argparse.ArgumentParser) -> None:
 
 def add_no_report(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--no-report", action="store_true", help="leave out the HTML and the figures")
+
+
+def add_reading_rules(add: Callable[..., object]) -> None:
+    add("--threshold", type=float, metavar="T", help="a soft map's foreground is every value above T")
+    add("--strict", action="store_true", help="a file that breaks the protocol's format rules is invalid")
 
 
 def comma_list(text: str) -> list[str]:

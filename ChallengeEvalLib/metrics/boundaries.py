@@ -67,7 +67,9 @@ class Side:
 
     def run_total(self, starts: Array, ends: Array) -> int:
         """The voxels in runs with these first and last positions."""
-        return int(ends.sum() - starts.sum()) // math.prod(self.frame.shape[self.run_axis + 1 :]) + starts.size
+        return (
+            int(ends.sum() - starts.sum()) // math.prod(self.frame.shape[self.run_axis + 1 :]) + starts.size
+        )
 
     @cached_property
     def centroid(self) -> Array:

@@ -24,11 +24,16 @@ class Comparison:
         ours, theirs = self.reference, self.prediction
 
         def shared(of_ours: Array, of_theirs: Array) -> Array:
-            chosen = ours.positions[of_ours & ours.inside_other], theirs.positions[of_theirs & theirs.inside_other]
+            chosen = (
+                ours.positions[of_ours & ours.inside_other],
+                theirs.positions[of_theirs & theirs.inside_other],
+            )
             both = np.sort(np.concatenate(chosen), kind="stable")
             return np.concatenate([both[:1], both[1:][both[1:] != both[:-1]]])
 
-        return ours.run_total(shared(ours.starts_run, theirs.starts_run), shared(ours.ends_run, theirs.ends_run))
+        return ours.run_total(
+            shared(ours.starts_run, theirs.starts_run), shared(ours.ends_run, theirs.ends_run)
+        )
 
     @property
     def voxel_ml(self) -> float:

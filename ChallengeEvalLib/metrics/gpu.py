@@ -55,7 +55,9 @@ class GpuBackend:
             boundary, positions = boundaries[own], keys[own] & _POSITION_MASK
             flags = self._to_host(boundary.flags[boundary.keys & _POSITION_MASK])
             marks = [flags & bit != 0 for bit in (_STARTS_RUN, _ENDS_RUN, _INSIDE_OTHER)]
-            distances = self._nearest(boundary, boundaries[1 - own], shape, steps_mm) if shared else np.empty(0)
+            distances = (
+                self._nearest(boundary, boundaries[1 - own], shape, steps_mm) if shared else np.empty(0)
+            )
             return {
                 label: Side(
                     frame,

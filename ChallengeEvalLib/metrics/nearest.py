@@ -24,12 +24,16 @@ _ENCLOSED_QUERY_COST = 20000  # from inside a hollow shape, a tree can rule out 
 _TRANSFORM_VOXEL_COST = 40
 
 
-def nearest_distances(sources: Array, targets: Array, is_target: Array, frame: Frame, steps_mm: Array) -> Array:
+def nearest_distances(
+    sources: Array, targets: Array, is_target: Array, frame: Frame, steps_mm: Array
+) -> Array:
     """The distance in mm from each source position to the nearest of the sorted targets.
 
     `is_target` is a flat boolean array over the frame that marks the targets.
     """
-    distances, pending = _by_neighbours(sources, targets.size, is_target, frame, neighbourhood(steps_mm, PROBES))
+    distances, pending = _by_neighbours(
+        sources, targets.size, is_target, frame, neighbourhood(steps_mm, PROBES)
+    )
     if not pending.size:
         return distances
     is_diagonal = np.count_nonzero(steps_mm) == np.count_nonzero(steps_mm.diagonal())
@@ -43,7 +47,9 @@ def nearest_distances(sources: Array, targets: Array, is_target: Array, frame: F
     return distances
 
 
-def _by_neighbours(sources: Array, target_count: int, is_target: Array, frame: Frame, near: Neighbourhood) -> tuple[Array, Array]:
+def _by_neighbours(
+    sources: Array, target_count: int, is_target: Array, frame: Frame, near: Neighbourhood
+) -> tuple[Array, Array]:
     """The distances, and the indices of those that are not yet found."""
     distances = np.zeros(sources.size)
     pending = np.flatnonzero(~is_target[sources])
@@ -74,7 +80,10 @@ def _by_rows(sources: Array, targets: Array, frame: Frame, steps_mm: Array) -> t
     width = max(columns.max(), target_columns.max()) + 1 - first
     starts_row = np.diff(target_rows, prepend=-1) > 0
     best, pending = np.full(sources.size, np.inf), np.arange(sources.size)
-    if np.count_nonzero(starts_row) * width > sources.size * _TREE_QUERY_COST // 8 + targets.size * _ROW_SEARCH_COST:
+    if (
+        np.count_nonzero(starts_row) * width
+        > sources.size * _TREE_QUERY_COST // 8 + targets.size * _ROW_SEARCH_COST
+    ):
         return best, pending
     table = _squared_gaps(starts_row, target_columns - first, width, steps_mm[2, 2])
 

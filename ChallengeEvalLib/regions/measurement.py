@@ -74,7 +74,12 @@ class Measurement:
 
 
 def measure_regions(
-    split: Split, protocol: Protocol, axes: tuple[int, ...], penalty_mm: float | None, backend: str, pairs: int
+    split: Split,
+    protocol: Protocol,
+    axes: tuple[int, ...],
+    penalty_mm: float | None,
+    backend: str,
+    pairs: int,
 ) -> dict[str, MeasuredRegion]:
     regions = {}
     for sheet in split.scored:

@@ -1,0 +1,1 @@
+"""Runs entrants' containers, and serves as the evaluation container on grand-challenge.org."""
