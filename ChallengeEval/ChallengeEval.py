@@ -38,9 +38,9 @@ class ChallengeEval(ScriptedLoadableModule):
         parent.contributors = []
         parent.icon = qt.QIcon(str(icon))
         parent.helpText = (
-            "Scores segmentations against a reference, and shows where they are wrong. Use <b>Case</b> for one "
-            "pair, <b>Review</b> to give verdicts on many, and <b>Audit</b> for a challenge's outliers. Sample "
-            "Data has two synthetic challenges to try. This is research software and not a medical device."
+            "Scores segmentations against a reference, and shows where they are wrong. Use <b>Case</b> for "
+            "one pair, <b>Review</b> to give verdicts on many, and <b>Audit</b> for a challenge's outliers. "
+            "Sample Data has two synthetic challenges. This is research software and not a medical device."
         )
         parent.acknowledgementText = (
             "The protocols follow IVDM3Seg (Zeng et al. 2019) and PROMISE12 (Litjens et al. 2014). "

@@ -104,6 +104,6 @@ def _checked_spacing(reference: Array, prediction: Array, spacing_mm: Sequence[f
     is_numbers = spacing.shape == (reference.ndim,) and spacing.dtype.kind in "iuf"
     if not (is_numbers and ((low <= spacing) & (spacing <= high)).all()):
         raise ChallengeEvalError(
-            f"spacing_mm must be {reference.ndim} positive numbers in the arrays' axis order, not {spacing_mm}."
+            f"spacing_mm must be {reference.ndim} positive numbers in axis order, not {spacing_mm}."
         )
     return spacing.astype(float)

@@ -100,7 +100,7 @@ def _export_faults(by_team: dict[str, list[PairResult]]) -> Iterator[Outlier]:
 
 
 def _suspect_references(results: Results, by_team: dict[str, list[PairResult]]) -> Iterator[Outlier]:
-    failing = {}
+    failing: dict[tuple[str, str], PairResult] = {}
     for team, pairs in by_team.items():
         scored = [pair for pair in pairs if pair.dice is not None]
         # With few cases, a median would be dragged down by the very case in question.

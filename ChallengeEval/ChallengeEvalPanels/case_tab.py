@@ -74,7 +74,7 @@ class CaseTab:
                 ]
                 single = SingleCase.of_nodes(nodes[0], nodes[1], images, *rules)
             case = single.open()
-            self._display.show(case, f"{case.files.case} {case.files.team}", covers=nodes)
+            self._display.show(case, case.files.title, covers=nodes)
         self._evaluated = single
         ui.exportButton.setEnabled(True)
         if case.pair is None:

@@ -94,6 +94,9 @@ def fill_table(
         for column, text in enumerate(cells):
             table.setItem(row, column, qt.QTableWidgetItem(text))
     table.resizeColumnsToContents()
+    for column in range(len(headings) - 1):
+        table.setColumnWidth(column, table.columnWidth(column) + 8)
+    table.horizontalHeader().setDefaultAlignment(qt.Qt.AlignLeft)
     row_height = table.verticalHeader().defaultSectionSize
     table.setFixedHeight(
         table.horizontalHeader().sizeHint.height() + row_height * min(len(rows), most_rows) + 18

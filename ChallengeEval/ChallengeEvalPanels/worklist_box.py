@@ -5,6 +5,7 @@ from collections.abc import Callable
 
 import qt
 
+from ChallengeEvalLib.protocols.loading import preset_names
 from ChallengeEvalLib.review.scoring import BackgroundScoring
 from ChallengeEvalLib.review.sitting import Sitting
 from ChallengeEvalLib.review.sources import Sources, propose
@@ -60,6 +61,8 @@ class WorklistBox:
             self._arguments = self._rules.as_arguments()
             self._begin(Sitting(self._worklist, self._ui.reviewerEdit.text, self._order))
         sources = self._worklist.sources
+        if sources.is_results and self._worklist.protocol.name in preset_names():
+            self._rules.choose(self._worklist.protocol.name)
         self._ui.scoreButton.setEnabled(bool(sources.reference) and not (sources.is_results or self._scoring))
         if self._order is Order.WORST_FIRST and not self._worklist.dice and self._ui.scoreButton.enabled:
             self._score()

@@ -74,9 +74,8 @@ def print_digest(digest: Digest, out: Path, wanted_html: bool, with_findings: bo
             if mean := digest.means.get((results.teams[0].team, OVERALL, key)):
                 shown = headline_column(key, protocol)
                 bounds = f" (95 %: {shown.range(mean.interval)})" * bool(mean.interval)
-                say(
-                    f"{shown.heading}: {shown.text(mean.value)}{bounds}{f', without {mean.failures} failed' * bool(mean.failures)}"
-                )
+                failures = f", without {mean.failures} failed" * bool(mean.failures)
+                say(f"{shown.heading}: {shown.text(mean.value)}{bounds}{failures}")
         for warning in digest.analysis.warnings:
             say(f"warning: {warning}")
     if with_findings:
@@ -98,7 +97,5 @@ def print_digest(digest: Digest, out: Path, wanted_html: bool, with_findings: bo
 def print_written(out: Path, wanted_html: bool) -> None:
     missing = missing_html_packages() if wanted_html else []
     if missing:
-        say(
-            f"warning: no HTML was written, as it needs {' and '.join(missing)}. Install with pip, and run again."
-        )
+        say(f"warning: no HTML was written, as it needs {' and '.join(missing)}. Install with pip.")
     say(f"Wrote {out / 'report.html' if wanted_html and not missing else out}")

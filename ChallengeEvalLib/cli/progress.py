@@ -13,7 +13,7 @@ from .printing import say
 
 @contextlib.contextmanager
 def progress_bar(unit: str, watched: Path | None = None) -> Iterator[Callable[[int, int], None]]:
-    """A bar on a terminal. With `watched`, lines for another program, which removes that file to stop this one."""
+    """A bar on a terminal. With `watched`, lines for a program that stops this one by removing that file."""
     if watched:
         threading.Thread(target=_end_without, args=(watched,), daemon=True).start()
     if watched or importlib.util.find_spec("tqdm") is None:  # Slicer has no tqdm

@@ -109,7 +109,7 @@ def _positive(text: str) -> float:
 
 
 def _entrants(given: list[str]) -> dict[str, str]:
-    pairs = [[side.strip() for side in text.rpartition("=")[::2]] for text in given]
+    pairs = [(team.strip(), image.strip()) for team, _, image in (text.rpartition("=") for text in given)]
     if not all(map(all, pairs)) or len({team.casefold() for team, _ in pairs}) < len(pairs):
         raise ChallengeEvalError("Each --entrant must read TEAM=IMAGE, and name another team.")
-    return {team: image for team, image in pairs}
+    return dict(pairs)

@@ -44,8 +44,6 @@ def write_scene(results: "Results", team: str, case: str, out: Path, with_pictur
     written = export_scene(opened, out, with_pictures)
     print_findings([("", finding) for finding in opened.findings if finding.severity != "note"])
     if with_pictures and not any(path.suffix == ".png" for path in written):
-        say(
-            "warning: no picture, as OpenGL is lacking. On Debian, install libegl1 libegl-mesa0 libgl1-mesa-dri."
-        )
+        say("warning: no OpenGL, so no pictures. On Debian, install libegl1 libegl-mesa0 libgl1-mesa-dri.")
     say(f"Wrote {', '.join(path.name for path in written)} in {out}")
     return 0 if opened.pair else 1

@@ -46,8 +46,8 @@ def stage(files: dict[str, Source], folder: Path) -> None:
             )
         if stored.legend or _looks_like_labels(image.voxels):
             raise ChallengeEvalError(
-                f"{source.name}: it looks like a segmentation, which an entrant must not see. If it is one, end "
-                "its name in _segmentation or move it away."
+                f"{source.name}: it looks like a segmentation, which an entrant must not see. If it is one, "
+                "end its name in _segmentation or move it away."
             )
         write_volume(image, folder / name, stored.is_2d)
     for path in folder.iterdir():
@@ -80,6 +80,5 @@ def _looks_like_labels(voxels: Array) -> bool:
     filled = voxels != 0
     changes = (voxels[..., 1:] != voxels[..., :-1]) & filled[..., 1:] & filled[..., :-1]
     levels = np.unique(voxels[..., 1:][changes]).size
-    return levels < _FEWEST_GREY_LEVELS or (
-        levels < 256 and np.count_nonzero(changes) < 0.1 * np.count_nonzero(filled)
-    )
+    is_flat = np.count_nonzero(changes) < 0.1 * np.count_nonzero(filled)
+    return bool(levels < _FEWEST_GREY_LEVELS or (levels < 256 and is_flat))

@@ -47,7 +47,7 @@ def _t2(gland_mm: Array, random: np.random.RandomState) -> Array:
         _ellipsoid((-8, -47, 21), (30, 10, 20), True) + wobble,
         _ellipsoid((3, -4, 0), (20, 13.5, 16)) + wobble,
     )
-    tissues = [  # each covers those before it
+    tissues: list[tuple[Array, float | Array]] = [  # each covers those before it
         (nodules > 1.7, 0.4),
         (_ellipsoid((0, 2, 56), (90, 46, 17), True) + wobble < 1, 0.17),
         (_ellipsoid((-22, 16, 31), (34, 32, 4), True) + wobble < 1, 0.19),

@@ -36,7 +36,7 @@ def _anatomy(random: np.random.RandomState) -> _Spine:
     curve = np.column_stack([heights, depths + tilt * heights])
     tangents = np.gradient(curve, axis=0)
     lengths = np.linalg.norm(tangents, axis=1)
-    plane = np.stack(np.indices(_GRID.shape[1:]), axis=-1) * 1.25
+    plane = np.moveaxis(np.indices(_GRID.shape[1:]), 0, -1) * 1.25
     nearest = cKDTree(curve).query(plane)[1]
     normals = tangents[:, ::-1] * (-1, 1) / lengths[:, None]
     along = (np.cumsum(lengths) - np.cumsum(lengths)[250])[nearest][None]

@@ -34,6 +34,11 @@ class PairFiles:
     problems: tuple[Finding, ...] = ()  # known without reading the files
     recorded: tuple[CaseRecord, PairResult] | None = None
 
+    @property
+    def title(self) -> str:
+        """A single file's team is its own name, which often repeats the case."""
+        return " ".join(dict.fromkeys((self.case, self.team)))
+
     @classmethod
     def of_results(cls, case: CaseRecord, pair: PairResult) -> "PairFiles":
         reference, prediction = (
@@ -81,9 +86,9 @@ class OpenCase:
 
     def rescore(self, stored: StoredImage) -> PairResult | None:
         """The values that another prediction would get."""
-        return self._measure(stored, [])[1] if self.reference else None
+        return self.measure(stored, [])[1] if self.reference else None
 
-    def _measure(self, stored: StoredImage, findings: list[Finding]) -> tuple[Measurement, PairResult]:
+    def measure(self, stored: StoredImage, findings: list[Finding]) -> tuple[Measurement, PairResult]:
         assert self.reference
         dataset = self.files.prediction.dataset if self.files.prediction else Dataset()
         measured = self.reference.measure(dataset.name(stored), findings)
@@ -124,12 +129,14 @@ def open_pair(
 def _add_prediction(case: OpenCase, file: Input, reader: CaseReader, threshold: float | None) -> None:
     reference = case.reference
     case.prediction_sha256 = file.record().sha256
-    stored = reader.segmentation(replace(file, dataset=Dataset()), reference and reference.stored_grid)
+    stored = reader.segmentation(
+        replace(file, dataset=Dataset()), reference.stored_grid if reference else None
+    )
     if reference is None:
         alone = interpret(file.dataset.name(stored), Expectation(threshold), case.findings)
         case.prediction = restore_header(alone, reader.image_grid(), [])
     elif not case.files.problems:  # a file that was ruled invalid must not show scores
-        case.measured, case.pair = case._measure(stored, case.findings)
+        case.measured, case.pair = case.measure(stored, case.findings)
         named = {
             *(reference.expected.known_labels or ()),
             *(v for vs in file.dataset.labels.values() for v in vs),

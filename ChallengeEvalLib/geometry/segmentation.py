@@ -59,7 +59,7 @@ class Segmentation:
         return [self.layers[index] for index in sorted({segment.layer for segment in segments})]
 
     def painted(self, grid: Grid, labels: Mapping[Segment, int]) -> Array:
-        """The given segments under new labels, on a box of this lattice. Where they overlap, the higher wins."""
+        """The given segments under new labels, on a box of this lattice. In overlaps, the higher wins."""
         dtype = np.min_scalar_type(max(labels.values(), default=0))
         result = np.zeros(grid.shape, dtype)
         for index in {segment.layer for segment in labels}:

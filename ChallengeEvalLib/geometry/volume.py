@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from scipy import ndimage
@@ -55,11 +56,11 @@ def foreground_box(*arrays: Array) -> Box:
     for voxels in arrays:
         # Unsigned maxima are several times faster than any(), and give the same answer.
         project = np.max if voxels.dtype.kind == "u" else np.any
-        filled = project(voxels, axis=(1, 2)) != 0
+        filled: Any = project(voxels, axis=(1, 2)) != 0
         if filled.any():
             slices |= filled
             plane |= project(voxels[_span(filled)], axis=0) != 0
-    return _span(slices), _span(plane.any(axis=1)), _span(plane.any(axis=0))
+    return _span(slices), _span(plane.max(axis=1)), _span(plane.max(axis=0))
 
 
 def _span(filled: Array) -> slice:

@@ -11,7 +11,7 @@ from ..errors import ChallengeEvalError
 from ..findings import Code, Finding
 from ..labelling.matching import folded
 from . import names, nnunet
-from .listing import Entry, Listing, list_path, list_sources
+from .listing import Entry, Listing, list_path, list_sources, shared_depth
 from .sources import Folder, Source
 
 
@@ -155,7 +155,7 @@ def _roles(entries: list[Entry], modalities: Collection[str]) -> tuple[list[Entr
 
 def case_ids(masks: list[Entry], ids: list[str]) -> list[str]:
     """The ids that the files' names give, or their folders' names where each case has a folder."""
-    depth = len(os.path.commonprefix([mask.folders for mask in masks]))
+    depth = shared_depth(masks)
     own = [mask.folders[depth] if len(mask.folders) > depth else "" for mask in masks]
     is_grouping = any(re.fullmatch(r"(labels|images)T[rs]", folder) for folder in own)
     if all(own) and len(set(own)) == len(own) and not is_grouping:

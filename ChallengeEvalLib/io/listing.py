@@ -43,10 +43,15 @@ class Listing:
 
     def named_predictions(self) -> set[Entry]:
         """Where one folder holds both sides, the entries whose paths say that they are the predictions."""
-        shared = len(os.path.commonprefix([entry.folders for entry in self.entries]))
+        shared = shared_depth(self.entries)
         paths = {entry: "/".join([*entry.folders[shared:], entry.stem]) for entry in self.entries}
         named = {entry for entry, path in paths.items() if mentions_prediction(path)}
         return named if len(named) < len(paths) else set()
+
+
+def shared_depth(entries: list[Entry]) -> int:
+    """How many folders deep all of them lie together."""
+    return len(os.path.commonprefix([entry.folders for entry in entries]))  # noqa: RUF071
 
 
 def existing_path(path: str | Path) -> Path:

@@ -25,7 +25,7 @@ def write_labels(stored: StoredImage, folder: Path, stem: str, extension: str = 
         stored.name, grid, [whole, *(layer for layer in stored.layers if layer.voxels.any())]
     )
     layers = [layer.placed_on(grid) for layer in stored.layers] or [np.zeros(grid.shape, np.uint8)]
-    fields = {}
+    fields: dict[str, str] = {}
     for index, segment in enumerate(stored.legend):
         described = {"ID": index, "Name": " ".join(segment.title.splitlines())}
         described |= {"Layer": segment.layer, "LabelValue": segment.value}

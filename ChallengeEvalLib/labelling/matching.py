@@ -30,10 +30,8 @@ def parse_label_map(text: str) -> dict[str, str | int]:
     if any(len(pair) != 2 or not all(pair) for pair in pairs) or len({folded(p[0]) for p in pairs}) < len(
         pairs
     ):
-        raise ChallengeEvalError(
-            f"The label map {text!r} must read FROM=TO,FROM=TO, with each of the prediction's labels at most once."
-        )
-    return {source: target for source, target in pairs}
+        raise ChallengeEvalError(f"The label map {text!r} must read FROM=TO,FROM=TO, with no FROM twice.")
+    return {pair[0]: pair[1] for pair in pairs}
 
 
 def mapped(

@@ -78,4 +78,4 @@ def _ranking(protocol: Protocol) -> Iterator[str]:
         elif METRICS[key].kind is Kind.VOLUME or (
             METRICS[key].kind is Kind.DISTANCE and protocol.failure.distance_mm == "none"
         ):
-            yield f"a failed case has no {key}, so withholding a file would improve a rank by it. Use another."
+            yield f"a failed case has no {key}, so withholding a file would improve a rank. Use another."

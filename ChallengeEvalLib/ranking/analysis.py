@@ -56,8 +56,8 @@ class Analysis:
         found = []
         if 1 < self.subjects < FEW_SUBJECTS:
             found.append(
-                f"With only {self.subjects} subjects, the intervals mean little: the bootstrap needs at least "
-                f"{FEW_SUBJECTS}, and gives intervals that are too narrow with fewer."
+                f"With only {self.subjects} subjects, the intervals mean little: the bootstrap needs "
+                f"at least {FEW_SUBJECTS}, and gives intervals that are too narrow with fewer."
             )
         if self.subjects == 1 and len(self.board.teams) > 1:
             found.append("With one subject there are no intervals, and the ranking says little about others.")

@@ -39,8 +39,8 @@ def read_scoreboards(path: Path, lower_is_better: bool) -> dict[str, Scoreboard]
             )
         if (team, case) in values[task]:
             raise ChallengeEvalError(
-                f"{table.name}, line {line}: {team} has a second value for case {case}. Keep one row for each, "
-                "or tell them apart in a 'task' column."
+                f"{table.name}, line {line}: {team} has a second value for case {case}. Keep one row for "
+                "each, or tell them apart in a 'task' column."
             )
         values[task][team, case] = value
         for column in others:

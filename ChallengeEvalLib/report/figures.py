@@ -62,7 +62,7 @@ def _short(name: str) -> str:
 
 
 def box_plot(column: Column, samples: dict[str, list[float]]) -> str:
-    """Values far beyond the rest, and failures (NaN), are counted at the edge so that the boxes stay readable."""
+    """Values far beyond the rest, and failures (NaN), are counted at the edge to keep the boxes readable."""
     values = [np.array(sample, float) for sample in samples.values()]
     every = np.concatenate(values)
     edge = _readable_edge(every[np.isfinite(every)], column)

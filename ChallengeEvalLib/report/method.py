@@ -25,8 +25,8 @@ def measuring(results: Results) -> str:
         f"The metrics were: {metrics}.",
         f"The surface tolerance was {protocol.nsd_tolerance_mm:g} mm, inclusive."
         * ("nsd" in protocol.metrics),
-        f"Boundary voxels were those with background at {_BOUNDARIES[protocol.boundary]}. Distances were exact, "
-        "in 3D and between voxel centres, and percentiles were interpolated linearly.",
+        f"Boundary voxels were those with background at {_BOUNDARIES[protocol.boundary]}. Distances were "
+        "exact, in 3D and between voxel centres, and percentiles were interpolated linearly.",
         f"A missed or spurious region was given {failure or f'{penalty} mm as its distances'}, and a missing "
         "or unusable file the worst values.",
         ""
@@ -37,8 +37,8 @@ def measuring(results: Results) -> str:
     if protocol.score:
         source = "in this data set" if results.observer else "as given in the protocol"
         sentences.append(
-            f"Each value was mapped linearly to a score of at least 0, on which perfect is 100 and the second "
-            f"observer's mean, {source}, is {protocol.score.observer_score:g}."
+            f"Each value was mapped linearly to a score of at least 0, on which perfect is 100 and the "
+            f"second observer's mean, {source}, is {protocol.score.observer_score:g}."
         )
     return " ".join(filter(None, sentences))
 
@@ -52,18 +52,19 @@ def ranking(analysis: Analysis, results: Results | None = None) -> str:
     if results:
         titles = ", ".join("the score" if key == SCORE else column(key).title for key in keys)
         over_regions = results.protocol.ranking.mean_over == "regions"
-        sentences.append(
-            f"Means were taken {'over all regions of all cases' if over_regions else 'within each case, then over cases'}."
-        )
+        how = "over all regions of all cases" if over_regions else "within each case, then over cases"
+        sentences.append(f"Means were taken {how}.")
     if len(analysis.board.teams) > 1:
         sentences += [
             f"Teams were ranked on {titles} by {SCHEMES[analysis.scheme].description}"
             f"{', and the ranks were added' * (len(keys) > 1)}; tied teams share the better rank.",
-            "Pairs of teams were compared by one-sided Wilcoxon signed-rank tests over cases (normal approximation "
-            "with continuity correction), with and without Holm's adjustment over all ordered pairs.",
+            "Pairs of teams were compared by one-sided Wilcoxon signed-rank tests over cases (normal "
+            "approximation with continuity correction), with and without Holm's adjustment over all "
+            "ordered pairs.",
         ]
     if analysis.drawn_ranks is not None:
         sentences.append(
-            f"Intervals are the central 95 % of {DRAWS:,} seeded bootstrap draws of subjects, the same for every team."
+            f"Intervals are the central 95 % of {DRAWS:,} seeded bootstrap draws of subjects, the same for "
+            "every team."
         )
     return " ".join(sentences)

@@ -58,7 +58,7 @@ def tally(results: Results) -> str:
     """Shows that every pair is accounted for."""
     counts = results.counts
     return (
-        f"{counted(len(results.teams), 'team')} x {counted(len(results.cases), 'case')} = {len(results.pairs)}: "
-        f"{counts['ok']} scored, {counts['missing']} missing, {counts['invalid']} invalid, "
-        f"{counts['excluded']} excluded"
+        f"{counted(len(results.teams), 'team')} x {counted(len(results.cases), 'case')} = "
+        f"{len(results.pairs)}: {counts['ok']} scored, {counts['missing']} missing, "
+        f"{counts['invalid']} invalid, {counts['excluded']} excluded"
     )

@@ -121,8 +121,8 @@ def _distributions(digest: Digest) -> dict[str, str]:
         plots[f"box-{key}"] = figures.box_plot(column(key), samples)
     if len(board.teams) > 1 and len(board.cases) > 1:
         first = board.criteria[0]
-        values = (first.merit * first.sign)[[board.teams.index(team) for team in digest.teams]]
-        plots["heat-map"] = figures.heat_map(column(first.key), digest.teams, board.cases, values)
+        cells = (first.merit * first.sign)[[board.teams.index(team) for team in digest.teams]]
+        plots["heat-map"] = figures.heat_map(column(first.key), digest.teams, board.cases, cells)
     return plots
 
 

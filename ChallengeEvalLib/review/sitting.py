@@ -37,7 +37,7 @@ class Sitting:
 
     def title_at(self, position: int) -> str:
         item = self.items[position]
-        return f"Case {position + 1}" if self.is_blind else f"{item.case} {item.team}"
+        return f"Case {position + 1}" if self.is_blind else item.title
 
     @property
     def correction_folder(self) -> Path:

@@ -12,7 +12,7 @@ _ON_THE_PREDICTION = ("accept", "minor-edit", "major-edit", "reject")
 
 
 def write_summary(verdicts: Sequence[Verdict], current: Collection[tuple[str, str, str]], out: Path) -> None:
-    """`current` holds team, case and hash of the predictions as they are now. Only those count in the rates."""
+    """`current` holds team, case and hash of the predictions as they are now. Only those count in rates."""
 
     def is_current(verdict: Verdict) -> bool:
         return (verdict.team, verdict.case, verdict.prediction_sha256) in current

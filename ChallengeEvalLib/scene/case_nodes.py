@@ -73,7 +73,7 @@ class CaseNodes:
         return node
 
     def _add_surfaces(self, measured: Measurement, scale_mm: float) -> None:
-        """Both are opaque, so the outer one shows: the prediction where too large, the reference where too small."""
+        """The outer one shows: the prediction where that is too large, and otherwise the reference."""
         colours = self.folder.add("vtkMRMLProceduralColorNode", f"{self._title} colours", is_listed=False)
         colours.SetType(slicer.vtkMRMLColorTableNode.User)
         for value, colour in zip(

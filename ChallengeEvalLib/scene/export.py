@@ -24,7 +24,7 @@ def export_scene(case: OpenCase, out: Path, with_pictures: bool = True) -> list[
     views = shared_views(with_pictures)
     viewer = Viewer(scene, views.arrange)
     try:
-        viewer.show(case, f"{case.files.case} {case.files.team}")
+        viewer.show(case, case.files.title)
         assert viewer.nodes
         written = [_write_surface(node, out / f"{side}.vtp") for side, node in viewer.nodes.surfaces.items()]
         written.append(_write_bundle(viewer.scene, out / "scene.mrb"))

@@ -29,7 +29,7 @@ def read_volume(node: Any, is_smooth: bool = False) -> Volume:
 
 
 def read_labels(node: Any) -> StoredImage:
-    """Of a label map or a segmentation. The legend lists every segment in the node's order, hidden ones too."""
+    """Of a label map or a segmentation. The legend lists every segment in order, hidden ones too."""
     name = node.GetName()
     if not node.IsA("vtkMRMLSegmentationNode"):
         volume = read_volume(node)

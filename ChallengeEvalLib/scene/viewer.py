@@ -50,7 +50,7 @@ class Viewer:
         with_plot: bool = False,
         covers: Sequence[Any] = (),
     ) -> None:
-        """`covers` are the user's nodes that this case repeats. They are hidden for as long as it is shown."""
+        """`covers` are the user's nodes that this case repeats. They are hidden while it is shown."""
         self.clear()
         self.layout = Layout(len(case.images), with_plot)
         self._arrange(self.layout)

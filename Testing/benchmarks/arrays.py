@@ -1,6 +1,7 @@
 """`score_arrays` beside its peers, with the values checked."""
 
 import functools
+import multiprocessing
 import tracemalloc
 
 import numpy as np
@@ -13,59 +14,74 @@ from .peers import PEERS, gpu_distance_transform
 from .timing import timed
 
 KEYS = ["dice", "hd95_mm", "assd_mm"]
+PATIENCE_SECONDS = 60
+WORKLOADS = (workloads.REAL if DATA.is_dir() else {}) | workloads.SYNTHETIC
 
 
 def ours(pair, keys=KEYS, backend="cpu"):
     return score_arrays(pair.reference, pair.prediction, pair.spacing_mm, keys, backend=backend)
 
 
-def _check(name, theirs, exact, tolerance=1e-4):
-    for label, values in theirs.items():
-        for key, value in values.items():
-            np.testing.assert_allclose(value, exact[label][key], tolerance, 1e-9, err_msg=f"{name}: {key}")
+def _differing(theirs, exact, tolerance):
+    return {
+        key
+        for label, values in theirs.items()
+        for key, value in values.items()
+        if not np.isclose(value, exact[label][key], tolerance, 1e-9)
+    }
 
 
-def _workloads(chosen):
-    available = (workloads.REAL if DATA.is_dir() else {}) | workloads.SYNTHETIC
-    return ((name, make()) for name, make in available.items() if not chosen or name in chosen)
+def _time_peer(title, name):
+    pair, cube = WORKLOADS[name](), np.pad(np.ones((4, 4, 4), np.uint8), 2)
+    PEERS[title](workloads.Workload(cube, cube, (1.0, 1.0, 1.0)))  # imports are not timed
+    try:
+        return timed(functools.partial(PEERS[title], pair))
+    except BaseException:  # a panic in Rust is no Exception
+        return None, "fails"
 
 
-def beside_peers(chosen):
-    tiny = workloads.Workload(
-        *np.pad(np.ones((2, 4, 4, 4), np.uint8), [(0, 0)] + [(2, 2)] * 3), (1.0, 1.0, 1.0)
-    )
-    for peer in PEERS.values():
-        peer(tiny)  # imports are not timed
+def _in_own_process(title, name):
+    """Some peers take very long, or a great deal of memory."""
+    with multiprocessing.get_context("spawn").Pool(1) as pool:
+        try:
+            return pool.apply_async(_time_peer, (title, name)).get(PATIENCE_SECONDS)
+        except multiprocessing.TimeoutError:
+            return None, f"not done in {PATIENCE_SECONDS} s"
+
+
+def peers():
     print(f"| Workload | ChallengeEval | {' | '.join(PEERS)} | Against the fastest |")
-    for name, pair in _workloads(chosen):
-        exact = ours(pair, [*KEYS, "hd95_pooled_mm"])
-        own, _ = timed(functools.partial(ours, pair))
-        times = {}
-        for title, peer in PEERS.items():
-            if title == "medpy" and name == "organs":
-                continue  # 120 transforms of the whole image take over half an hour
-            times[title], values = timed(functools.partial(peer, pair))
-            _check(title, values, exact)
-        cells = [f"{1000 * times[title]:,.0f} ms" if title in times else "not run" for title in PEERS]
+    for name, make in WORKLOADS.items():
+        pair = make()
+        exact, (own, _) = ours(pair, [*KEYS, "hd95_pooled_mm"]), timed(functools.partial(ours, pair))
+        times, cells = [], []
+        for title in PEERS:
+            seconds, values = _in_own_process(title, name)
+            wrong = _differing(values, exact, 1e-4) if seconds else ()
+            # medpy is the field's own definition, so differing from it is this program's fault.
+            assert not (wrong and title == "medpy"), wrong
+            times += [seconds] * bool(seconds)
+            cells.append(
+                f"{1000 * seconds:,.0f} ms{''.join(f', other {key}' for key in wrong)}" if seconds else values
+            )
         print(
-            f"| {name} | {1000 * own:,.1f} ms | {' | '.join(cells)} | {min(times.values()) / own:.1f} x |",
-            flush=True,
+            f"| {name} | {1000 * own:,.1f} ms | {' | '.join(cells)} | {min(times) / own:.1f} x |", flush=True
         )
 
 
-def on_gpu(chosen):
+def gpu():
     print("| Workload | CPU | CuPy | cupyx distance transform | Against the CPU | Against the transform |")
-    for name, pair in _workloads(chosen):
-        cpu, exact = timed(functools.partial(ours, pair))
-        gpu, values = timed(functools.partial(ours, pair, backend="cupy"), 6)
+    for name, make in WORKLOADS.items():
+        pair = make()
+        on_cpu, exact = timed(functools.partial(ours, pair))
+        on_gpu, values = timed(functools.partial(ours, pair, backend="cupy"), 6)
         baseline, theirs = timed(functools.partial(gpu_distance_transform, pair), 10)
-        _check("CuPy", values, exact, 0)
-        _check("cupyx", theirs, exact)
-        cells = " | ".join(f"{1000 * seconds:,.1f} ms" for seconds in (cpu, gpu, baseline))
-        print(f"| {name} | {cells} | {cpu / gpu:.1f} x | {baseline / gpu:.1f} x |", flush=True)
+        assert not _differing(values, exact, 0) | _differing(theirs, exact, 1e-4)
+        cells = " | ".join(f"{1000 * seconds:,.1f} ms" for seconds in (on_cpu, on_gpu, baseline))
+        print(f"| {name} | {cells} | {on_cpu / on_gpu:.1f} x | {baseline / on_gpu:.1f} x |", flush=True)
 
 
-def memory(_):
+def memory():
     pair = workloads.organs()
     tracemalloc.start()
     ours(pair)

@@ -53,6 +53,8 @@ class _Editor:
 class Application:
     """Loads the module as Slicer does, with only its folder on the path, and works it as a user would."""
 
+    qt = strict_qt
+
     def __init__(self, module_folder=ROOT / "ChallengeEval"):
         self._patches = contextlib.ExitStack()
         self.editor, self.questions, self.installed, self.samples = _Editor(), [], [], {}
@@ -185,6 +187,11 @@ class Application:
         )
         if str(module_folder) not in sys.path:
             sys.path.append(str(module_folder))
+        modules = types.SimpleNamespace(
+            sampledata=True,
+            volumes=types.SimpleNamespace(logic=lambda: self._logic.GetModuleLogic("Volumes")),
+            segmentations=types.SimpleNamespace(logic=lambda: self._logic.GetModuleLogic("Segmentations")),
+        )
         layout_logic = types.SimpleNamespace(GetLayoutNode=lambda: _LayoutNode(self))
         app = types.SimpleNamespace(
             applicationLogic=lambda: self._logic,
@@ -196,7 +203,7 @@ class Application:
         self._set(
             slicer,
             app=app,
-            modules=types.SimpleNamespace(sampledata=True),
+            modules=modules,
             qSlicerFileDialog=types.SimpleNamespace(Read=0),
         )
         self._set(

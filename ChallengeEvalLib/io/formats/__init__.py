@@ -25,7 +25,10 @@ READERS: dict[str, Callable[[Source], StoredImage]] = {
     ".nrrd": nrrd.read,
     ".nhdr": nrrd.read,
 }
-_DATA_FILE_NAMERS = {metaimage.read: metaimage.data_file_name, nrrd.read: nrrd.data_file_name}
+_DATA_FILE_NAMERS: dict[object, Callable[[Source], str]] = {
+    metaimage.read: metaimage.data_file_name,
+    nrrd.read: nrrd.data_file_name,
+}
 
 
 def extension_of(file_name: str) -> str:

@@ -1,4 +1,4 @@
-"""A classical disc segmenter, as a template for teams: discs are flat blobs, rich in water and poor in fat."""
+"""A classical disc segmenter, as a template for teams: discs are small, rich in water and poor in fat."""
 
 import sys
 from pathlib import Path

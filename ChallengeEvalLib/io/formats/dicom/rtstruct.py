@@ -30,7 +30,8 @@ def read(name: str, dataset: Any, image: Grid) -> StoredImage:
         for item in structure.get("ContourSequence", ()):
             if str(item.ContourGeometricType).startswith("CLOSED"):
                 contours[int(structure.ReferencedROINumber)].append(grid.to_index(_points(name, item)))
-    layers, legend, cut = [], [], []
+    layers: list[Volume] = []
+    legend, cut = [], []
     for number, title in titles.items():
         if not contours[number]:
             continue  # a point of interest, or a structure that nobody drew

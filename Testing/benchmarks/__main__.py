@@ -1,0 +1,19 @@
+"""Runs the named parts, or all that need no GPU."""
+
+import platform
+import sys
+
+from support.data import DATA
+
+from . import arrays, challenge, reviewing
+
+PARTS = [arrays.peers, arrays.memory, challenge.start, reviewing.review]
+PARTS += [challenge.batch, challenge.scaling] if DATA.is_dir() else []
+
+if __name__ == "__main__":
+    print(f"{platform.platform()}, Python {platform.python_version()}")
+    by_name = {part.__name__: part for part in (*PARTS, arrays.gpu)}
+    if unknown := set(sys.argv[1:]) - set(by_name):
+        sys.exit(f"No part {', '.join(unknown)}. The parts are {', '.join(by_name)}.")
+    for part in [by_name[name] for name in sys.argv[1:]] or PARTS:
+        part()

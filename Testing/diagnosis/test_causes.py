@@ -1,0 +1,52 @@
+import numpy as np
+import pytest
+
+from support.cases import ISLAND_VALUES, ORIGIN, box, codes, image, island, message, score, values
+
+
+def wedge():
+    """No flip or turn leaves it as it is."""
+    voxels = np.zeros((16, 32, 32), np.uint8)
+    voxels[2:6, 2:9, 12:30] = voxels[2:8, 2:14, 24:30] = 1
+    return voxels
+
+
+@pytest.mark.parametrize(
+    ("prediction", "code", "evidence"),
+    [
+        (wedge()[:, ::-1], "flipped", "flipping front to back would give Dice 1.00"),
+        (wedge()[::-1], "flipped", "flipping head to foot would give Dice 1.00"),
+        (
+            wedge().transpose(0, 2, 1),
+            "axes-swapped",
+            "front-to-back and left-to-right axes would give Dice 1.00",
+        ),
+        (np.roll(wedge(), 3, 0), "shifted", "moving it 9 mm inferior would give Dice 1.00"),
+        (image(wedge(), origin=np.add(ORIGIN, (0, 4, 0))), "header-misplaces", "would give Dice 1.00"),
+    ],
+)
+def test_a_misplaced_mask_is_explained_and_scored_as_stored(prediction, code, evidence):
+    pair = score(wedge(), prediction)
+    assert evidence in message(pair, code)
+    assert values(pair)["dice"] < 0.6
+
+
+def test_swapped_labels():
+    pair = score(wedge() + 2 * wedge()[::-1], 2 * wedge() + wedge()[::-1])
+    assert "its 1 fits the reference's 2" in message(pair, "labels-swapped")
+
+
+def test_an_island_that_drives_the_distance():
+    pair = score(box(), island())
+    assert "would be 0.0 mm instead of 15.0 mm" in message(pair, "stray-islands")
+    assert values(pair) == ISLAND_VALUES
+
+
+def test_a_copy_of_the_reference_in_another_format():
+    assert "copy-of-reference" in codes(score(wedge(), wedge().astype(np.float32)))
+
+
+def test_an_honest_error_gets_no_diagnosis():
+    shrunk = wedge()
+    shrunk[:, :, 22:] = 0
+    assert codes(score(wedge(), shrunk)) == []

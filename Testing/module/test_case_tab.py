@@ -1,0 +1,240 @@
+import json
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import ChallengeEvalLib as ce
+from ChallengeEvalLib.geometry.grid import lps_to_ras
+from support.cases import KEYS, MOVED_VALUES, box, command, moved, run_python, save, save_challenge, values
+from support.data import DATA, ROOT, needs_data
+
+slicer = pytest.importorskip("slicer")
+vtk = pytest.importorskip("vtk")
+SCRIPT = ROOT / "Resources/Scripts/challenge_eval.py"
+
+
+def views(app, kind="vtkMRMLSliceNode"):
+    return [app.scene.GetSingletonNode(name, kind) for name in app.viewer.layout.slice_views]
+
+
+def backgrounds(app):
+    composites = views(app, "vtkMRMLSliceCompositeNode")
+    return [app.scene.GetNodeByID(node.GetBackgroundVolumeID()).GetName().split()[-1] for node in composites]
+
+
+def load(app, path, is_labels=True):
+    return (
+        slicer.app.applicationLogic()
+        .GetModuleLogic("Volumes")
+        .AddArchetypeVolume(str(path), path.stem, int(is_labels))
+    )
+
+
+def as_segmentation(app, labels):
+    node = app.scene.AddNewNodeByClass("vtkMRMLSegmentationNode", f"{labels.GetName()} drawn")
+    node.CreateDefaultDisplayNodes()
+    node.SetReferenceImageGeometryParameterFromVolumeNode(labels)
+    slicer.vtkSlicerSegmentationsModuleLogic.ImportLabelmapToSegmentationNode(labels, node)
+    node.GetSegmentation().GetNthSegment(0).SetName("Gland")
+    return node
+
+
+def evaluate_nodes(app, reference, prediction):
+    app.click("nodesRadio")
+    app.choose("referenceCombo", reference.GetName())
+    app.choose("predictionCombo", prediction.GetName())
+    app.fill(metrics=",".join(KEYS))
+    app.click("evaluateButton")
+    assert app.viewer.case.pair, app.message
+    return app.viewer.case.pair
+
+
+def test_the_panel_the_command_and_the_headless_script_give_the_same_record(app, shared_demo):
+    paths = (
+        shared_demo / "spine/reference/Spine02_Labels.nii.gz",
+        shared_demo / "spine/submissions/Dahlia/Spine02.nii.gz",
+    )
+    app.choose("protocolCombo", "IVDM3Seg: intervertebral discs")
+    app.fill(reference=f'"{paths[0]}"', prediction=paths[1])
+    app.click("evaluateButton")
+    app.click_and_pick_folder("exportButton", Path("panel").absolute())
+    arguments = (
+        "evaluate",
+        "--protocol",
+        "ivdm3seg",
+        "--reference",
+        paths[0],
+        "--prediction",
+        paths[1],
+        "--out",
+    )
+    assert command(*arguments, "command") == run_python(SCRIPT, "--", *arguments, "script")[0] == 0
+    panel, *others = (
+        json.loads(Path(out, "results.json").read_bytes()) for out in ("panel", "command", "script")
+    )
+    assert others == [panel, panel]
+    assert Path("panel/report.html").is_file()
+    assert (app.ui.headlineLabel.text, app.rows("regionTable")[1]) == (
+        "Spine02: L4-L5 missed",
+        ["L4-L5", "0.000", "458.24", "458.24", "missed"],
+    )
+
+    assert backgrounds(app) == ["Water", "Fat", "In-phase", "Opposed-phase"]
+    assert all(node.GetLinkedControl() for node in views(app, "vtkMRMLSliceCompositeNode"))
+    app.choose("modalityCombo", "Fat")
+    app.press("m")
+    assert backgrounds(app)[0] == app.ui.modalityCombo.currentText == "In-phase"
+
+    app.click_row("regionTable", 4)
+    worst = lps_to_ras(panel["pairs"][0]["regions"][4]["worst_error"]["lps_mm"])
+    assert app.viewer.nodes.mark.GetNthControlPointPosition(0) == pytest.approx(worst)
+    for view in views(app):
+        matrix = slicer.util.arrayFromVTKMatrix(view.GetSliceToRAS())
+        assert (abs(matrix[0, 2]), matrix[0, 3]) == pytest.approx((1, worst[0]))
+
+
+def test_an_oblique_case_opens_centred_in_its_own_plane(app, shared_demo):
+    app.choose("protocolCombo", "PROMISE12: prostate")
+    app.fill(
+        reference=shared_demo / "prostate/reference/Case01_segmentation.mhd",
+        prediction=shared_demo / "prostate/submissions/Alder",
+    )
+    app.click("evaluateButton")
+    matrix = slicer.util.arrayFromVTKMatrix(views(app)[0].GetSliceToRAS())
+    assert abs(
+        matrix[:3, 2] @ lps_to_ras(app.viewer.case.images["t2"].grid.direction[:, 0])
+    ) == pytest.approx(1)
+    assert (matrix[0, 0], abs(matrix[2, 2]) < 0.999, np.linalg.norm(matrix[:3, 3]) < 6) == (
+        pytest.approx(-1),
+        True,
+        True,
+    )
+    assert [s for s, _ in app.viewer.case.outlines("reference")] == ["apex", "mid-gland", "base"]
+
+
+@pytest.mark.parametrize("kind", ["label map", "segmentation"])
+@pytest.mark.parametrize("transform", [None, "linear", "warp"])
+def test_nodes_are_scored_where_their_transform_puts_them(app, kind, transform):
+    nodes = [
+        load(app, save("truth.nrrd", box())),
+        load(app, save("guess.nrrd", box() if transform else moved())),
+    ]
+    nodes = [as_segmentation(app, node) for node in nodes] if kind == "segmentation" else nodes
+    if transform:
+        shift = vtk.vtkTransform()
+        shift.Translate(0, 0, 3)
+        if transform == "warp":
+            corners, shift = (
+                np.vstack([np.eye(3), np.zeros(3), np.ones(3)]) * 100,
+                vtk.vtkThinPlateSplineTransform(),
+            )
+            for setter, points in (
+                (shift.SetSourceLandmarks, corners),
+                (shift.SetTargetLandmarks, np.add(corners, (0, 0, 3))),
+            ):
+                landmarks = vtk.vtkPoints()
+                for point in points:
+                    landmarks.InsertNextPoint(point)
+                setter(landmarks)
+        parent = app.scene.AddNewNodeByClass("vtkMRMLTransformNode")
+        parent.SetAndObserveTransformToParent(shift)
+        nodes[1].SetAndObserveTransformNodeID(parent.GetID())
+    assert values(evaluate_nodes(app, *nodes)) == MOVED_VALUES
+
+
+def test_nodes_export_with_their_inputs_and_are_left_as_they_were(app):
+    nodes = [
+        as_segmentation(app, load(app, save(f"{n}.nrrd", v)))
+        for n, v in (("truth", box()), ("guess", moved()))
+    ]
+    load(app, save("T2.nrrd", box().astype(np.int16)), is_labels=False)
+    app.click("nodesRadio")
+    app.ui.imageList.item(0).setCheckState(app.qt.Qt.Checked)
+    evaluate_nodes(app, *nodes)
+    assert (len(app.viewer.modalities), nodes[0].GetDisplayVisibility()) == (1, 0)
+    app.click_and_pick_folder("exportButton", Path("out").absolute())
+    [pair] = ce.load_results("out").pairs
+    assert (pair.regions[0].region, values(pair), Path(pair.prediction.root).parts[-3:]) == (
+        "Gland",
+        MOVED_VALUES,
+        ("out", "inputs", "prediction"),
+    )
+    app.panel.clear()
+    assert nodes[0].GetDisplayVisibility() == 1
+    reopened = (
+        slicer.app.applicationLogic()
+        .GetModuleLogic("Segmentations")
+        .LoadSegmentationFromFile(str(Path(pair.prediction.root, pair.prediction.name)))
+    )
+    assert values(evaluate_nodes(app, nodes[0], reopened)) == MOVED_VALUES
+
+
+def test_a_segmentation_that_is_only_a_surface_is_converted_on_a_copy(app):
+    sphere = vtk.vtkSphereSource(center=(13, -18, 60), radius=5, phi_resolution=30, theta_resolution=30)
+    sphere.Update()
+    labels, node = (
+        load(app, save("truth.nrrd", box())),
+        app.scene.AddNewNodeByClass("vtkMRMLSegmentationNode", "ball"),
+    )
+    node.GetSegmentation().SetSourceRepresentationName("Closed surface")
+    node.SetReferenceImageGeometryParameterFromVolumeNode(labels)
+    node.AddSegmentFromClosedSurfaceRepresentation(sphere.GetOutput(), "Ball")
+    assert 0.5 < evaluate_nodes(app, labels, node).dice < 0.8
+    assert not node.GetSegmentation().ContainsRepresentation("Binary labelmap")
+
+
+@needs_data
+def test_overlapping_segments_in_the_scene_equal_their_file(app):
+    [path] = DATA.glob("formats/seg-nrrd/*Overlap*")
+    node = slicer.app.applicationLogic().GetModuleLogic("Segmentations").LoadSegmentationFromFile(str(path))
+    evaluate_nodes(app, node, node)
+    app.click_and_pick_folder("exportButton", Path("out").absolute())
+    [pair] = ce.evaluate(path, next(Path("out/inputs/prediction").iterdir())).results.pairs
+    assert (len(pair.regions), pair.dice) == (8, 1)
+
+
+@needs_data
+def test_a_structure_set_with_a_label_map_loads_with_its_series(app):
+    path = DATA / "formats/rtstruct/structures.dcm"
+    app.fill(
+        reference=path, prediction=path, structures="Prostata", labelMap="Prostate_DL=Prostata, Prostata=0"
+    )
+    app.click("evaluateButton")
+    assert (float(app.rows("regionTable")[0][1]), len(app.viewer.modalities)) == (
+        pytest.approx(0.774, abs=0.005),
+        1,
+    )
+
+
+def test_mistakes_are_messages(app):
+    save_challenge({"a": lambda _: moved() * 0.7})
+    for texts, words in (
+        ({}, "Choose a reference"),
+        ({"reference": "reference", "prediction": "teams/a"}, "holds 3 cases"),
+        ({"reference": "reference/c1.nii.gz"}, "soft map"),
+        ({"threshold": "half"}, "must be a number"),
+    ):
+        app.fill(**texts)
+        app.click("evaluateButton")
+        assert words in app.message
+    app.fill(threshold="0,5")
+    app.click("evaluateButton")
+    assert (app.message, app.rows("regionTable")[0][1]) == ("", "0.833")
+    ce.evaluate("reference", "teams/a", out="other", report=False)
+    app.click_and_pick_folder("exportButton", Path("other").absolute())
+    assert ("other results" in app.message, len(ce.load_results("other").pairs)) == (True, 3)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "status"),
+    [(["--help"], 0), (["nonsense"], 2), (["rank", "nowhere", "--out", "o"], 2), (None, 2)],
+)
+def test_the_headless_script_always_ends_the_application(arguments, status):
+    code = (
+        "import runpy, sys, slicer, slicer.util, ChallengeEvalLib.cli as cli\n"
+        "slicer.app, slicer.util.exit = object(), lambda status: print('exit', status)\n"
+        + ("cli.main = None\n" if arguments is None else "")
+        + f"runpy.run_path({str(SCRIPT)!r}, run_name='__main__')"
+    )
+    assert f"exit {status}\n" in run_python("-c", code, *(arguments or ()))[1]
