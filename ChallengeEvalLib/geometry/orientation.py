@@ -22,10 +22,11 @@ class Reorientation:
     def to_standard(cls, grid: Grid) -> "Reorientation":
         order: list[int] = []
         signs: list[int] = []
+        columns = np.round(grid.direction.T, 4).tolist()
         for patient_axis in (2, 1, 0):
             # Equally close axes are told apart by where they point, never by how they are stored.
             choices = [
-                (np.round(sign * np.roll(grid.direction[:, axis], -patient_axis), 4).tolist(), axis, sign)
+                ([sign * columns[axis][(patient_axis + turn) % 3] for turn in range(3)], axis, sign)
                 for axis in range(3)
                 if axis not in order
                 for sign in (1, -1)

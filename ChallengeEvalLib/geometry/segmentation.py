@@ -61,7 +61,7 @@ class Segmentation:
     def painted(self, grid: Grid, labels: Mapping[Segment, int]) -> Array:
         """The given segments under new labels, on a box of this lattice. In overlaps, the higher wins."""
         dtype = np.min_scalar_type(max(labels.values(), default=0))
-        result = np.zeros(grid.shape, dtype)
+        result = None
         for index in {segment.layer for segment in labels}:
             layer = self.layers[index]
             table = np.zeros(int(layer.voxels.max()) + 1, dtype)
@@ -70,8 +70,9 @@ class Segmentation:
                     table[segment.value] = label
             unchanged = layer.voxels.dtype == dtype and np.array_equal(table, np.arange(table.size))
             relabelled = layer if unchanged else Volume(table[layer.voxels], layer.grid)
-            np.maximum(result, relabelled.placed_on(grid), out=result)
-        return result
+            placed = relabelled.placed_on(grid)
+            result = placed if result is None else np.maximum(result, placed, out=result)
+        return np.zeros(grid.shape, dtype) if result is None else result
 
     def union(self, grid: Grid) -> Array:
         return self.painted(grid, dict.fromkeys(self.segments, 1))

@@ -7,7 +7,6 @@ import stat
 import struct
 import uuid
 import zipfile
-import zlib
 from abc import ABC, abstractmethod
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterator
@@ -20,6 +19,7 @@ from .. import limits
 from ..errors import InputError
 from ..findings import Code
 from ..labelling.matching import folded
+from . import inflating
 
 T = TypeVar("T")
 _JUNK = ("__macosx", "__pycache__", "thumbs.db", "desktop.ini")
@@ -199,7 +199,7 @@ class Source:
             EOFError,
             NotImplementedError,
             UnicodeError,
-            zlib.error,
+            *inflating.ERRORS,
             zipfile.BadZipFile,
         ) as error:
             raise damaged(self.name, getattr(error, "strerror", None) or str(error)) from None

@@ -98,14 +98,17 @@ def _read_layer(
         findings.append(Code.BINARY_VALUE.finding(f"{name}: its one value, {values[0]:g}, is read as 1."))
         voxels, values = voxels != 0, np.ones(1)
     labels = {int(value) for value in values}
-    return Volume(voxels.astype(np.min_scalar_type(max(labels, default=0))), crop.grid).cropped(), labels
+    result = Volume(voxels.astype(np.min_scalar_type(max(labels, default=0))), crop.grid)
+    return result.cropped() if crop.voxels.dtype.kind == "f" else result, labels
 
 
 def _run_values(voxels: Array) -> Array:
     """The value of each run along the last axis: every value occurs, in a far shorter array."""
-    starts = np.ones(voxels.shape, bool)
-    np.not_equal(voxels[..., 1:], voxels[..., :-1], out=starts[..., 1:])
-    return voxels[starts]
+    flat = voxels.ravel()
+    starts = np.empty(flat.size, bool)
+    np.not_equal(flat[1:], flat[:-1], out=starts[1:])
+    starts[:: voxels.shape[-1]] = True
+    return flat[np.flatnonzero(starts)]
 
 
 def _looks_soft(voxels: Array, values: Array, runs: Array, named: set[int], expected: Expectation) -> bool:

@@ -32,7 +32,10 @@ class Frame:
 
     def indices(self, positions: Array) -> Array:
         """Flat positions as (n, 3) indices of the original array."""
-        return np.stack(np.unravel_index(positions, self.shape), axis=1) + self.start
+        rows = positions // self.shape[2]
+        slices = rows // self.shape[1]
+        columns = slices, rows - slices * self.shape[1], positions - rows * self.shape[2]
+        return (np.array(columns) + self.start[:, None]).T
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,6 +65,14 @@ class Side:
         return self.frame.indices(self.positions)
 
     @cached_property
+    def run_ends(self) -> tuple[Array, Array]:
+        """The indices of the runs' first voxels, and of their last."""
+        return self.frame.indices(self.positions[self.starts_run]), self.frame.indices(self.positions[self.ends_run])
+
+    def index(self, which: int) -> Array:
+        return self.frame.indices(self.positions[which : which + 1])[0]
+
+    @cached_property
     def count(self) -> int:
         return self.run_total(self.positions[self.starts_run], self.positions[self.ends_run])
 
@@ -74,7 +85,7 @@ class Side:
     @cached_property
     def centroid(self) -> Array:
         """The mean index of the mask's voxels."""
-        starts, ends = self.indices[self.starts_run], self.indices[self.ends_run]
+        starts, ends = self.run_ends
         first, after = starts[:, self.run_axis], ends[:, self.run_axis] + 1
         totals = (after @ ends - first @ starts).astype(float)
         totals[self.run_axis] = (after @ (after - 1) - first @ (first - 1)) / 2
@@ -102,6 +113,8 @@ def boundary_positions(flat: Array, strides: Sequence[int]) -> Array:
 
 def group_by_label(flat: Array, positions: Array) -> dict[int, Array]:
     labels = flat[positions]
+    if labels.size and labels.min() == labels.max():
+        return {int(labels[0]): positions}
     order = np.argsort(labels, kind="stable")
     positions = positions[order]
     return {label: positions[span] for label, span in label_spans(labels[order]).items()}

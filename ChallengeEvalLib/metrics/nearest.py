@@ -17,7 +17,7 @@ _ROW_PROBES = 512
 _PROBES_PER_PIECE = 2**16
 
 # Measured costs, in units of one probe. They choose a route and never change a result.
-_ROW_SEARCH_COST = 80
+_ROW_SEARCH_COST = 60
 _ROW_PROBE_COST = 3
 _TREE_QUERY_COST = 1500
 _ENCLOSED_QUERY_COST = 20000  # from inside a hollow shape, a tree can rule out little
@@ -74,8 +74,8 @@ def _by_neighbours(
 def _by_rows(sources: Array, targets: Array, frame: Frame, steps_mm: Array) -> tuple[Array, Array]:
     """As `_by_neighbours`. One look into a table gives the nearest target within a whole row."""
     near = neighbourhood(steps_mm[:2, :2], _ROW_PROBES)
-    rows, columns = np.divmod(sources, frame.shape[2])
-    target_rows, target_columns = np.divmod(targets, frame.shape[2])
+    rows, target_rows = sources // frame.shape[2], targets // frame.shape[2]  # faster than divmod
+    columns, target_columns = sources - rows * frame.shape[2], targets - target_rows * frame.shape[2]
     first = min(columns.min(), target_columns.min())
     width = max(columns.max(), target_columns.max()) + 1 - first
     starts_row = np.diff(target_rows, prepend=-1) > 0

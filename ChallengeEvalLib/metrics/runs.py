@@ -23,8 +23,8 @@ class Runs:
         order = [axis for axis in range(3) if axis != side.run_axis] + [side.run_axis]
         weights = np.empty(3, np.int64)
         weights[order] = 2 ** (2 * _BITS), 2**_BITS, 1
-        keys = side.indices @ weights + (start + 2 ** (_BITS - 1)) @ weights
-        return cls(np.sort(keys[side.starts_run]), np.sort(keys[side.ends_run]) + 1)
+        starts, ends = (np.sort((indices + (start + 2 ** (_BITS - 1))) @ weights) for indices in side.run_ends)
+        return cls(starts, ends + 1)
 
     @property
     def count(self) -> int:

@@ -114,10 +114,10 @@ def _worst_error(comparison: Comparison, status: Status, grid: Grid) -> WorstErr
     side = max(comparison.prediction, comparison.reference, key=lambda side: side.distances_mm.max())
     furthest = int(side.distances_mm.argmax())
     signed_mm = float(comparison.signed_mm(side)[furthest])
-    outwards = (side.indices[furthest] - comparison.reference.centroid) * grid.spacing_mm
+    outwards = (side.index(furthest) - comparison.reference.centroid) * grid.spacing_mm
     axis = int(np.abs(outwards).argmax())
     return WorstError(_point(grid, side, furthest), signed_mm, SIDES[axis][int(outwards[axis] > 0)])
 
 
 def _point(grid: Grid, side: Side, position: int) -> tuple[float, ...]:
-    return tuple(np.round(grid.to_lps(side.indices[position]), 4).tolist())
+    return tuple(np.round(grid.to_lps(side.index(position)), 4).tolist())

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import statistics
 import sys
 import tempfile
 import time
@@ -61,10 +62,8 @@ def batch():
         folder = Path(name)
         _lay_out(folder, 20, 30)
         for jobs in sorted({1, core_count()}):
-            reading, scoring = (
-                _measured("-c", READ_ONLY, folder, jobs)[0],
-                _evaluate(folder, jobs, "--no-report")[0],
-            )
+            turns = [(_measured("-c", READ_ONLY, folder, jobs)[0], _evaluate(folder, jobs, "--no-report")[0]) for _ in range(3)]
+            reading, scoring = map(statistics.median, zip(*turns, strict=True))
             print(
                 f"600 pairs, {jobs} job(s): {scoring:.1f} s, "
                 f"{scoring / reading:.2f} x SimpleITK's {reading:.1f} s of reading."

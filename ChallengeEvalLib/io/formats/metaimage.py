@@ -3,7 +3,6 @@
 import contextlib
 import math
 import re
-import zlib
 from collections.abc import Iterator
 from typing import IO
 
@@ -13,6 +12,7 @@ from ...errors import InputError
 from ...findings import Code
 from ...geometry.grid import Array
 from ...geometry.stored import StoredImage
+from ..inflating import fast_zlib
 from ..sources import Source, damaged
 from .detached import data_source
 from .voxels import (
@@ -127,9 +127,9 @@ def _voxels(header: _Header, data: Source, stream: IO[bytes], size: list[int]) -
 
 
 def _inflated(stream: IO[bytes]) -> Iterator[bytes]:
-    inflater = zlib.decompressobj(zlib.MAX_WBITS | 32)
+    inflater = fast_zlib.decompressobj(fast_zlib.MAX_WBITS | 32)
     while not inflater.eof:
-        packed = inflater.unconsumed_tail or stream.read(2**20)
+        packed = inflater.unconsumed_tail or stream.read(2**14)
         chunk = inflater.decompress(packed, CHUNK_BYTES)
         if not packed and not chunk:
             raise EOFError("its compressed data ends early")

@@ -1,6 +1,5 @@
 """NIfTI-1, plain or gzipped. The sform gives the geometry where it is set, and otherwise the qform."""
 
-import gzip
 from typing import Any
 
 import numpy as np
@@ -10,6 +9,7 @@ from ...errors import InputError
 from ...findings import Code, Finding
 from ...geometry.grid import LPS_TO_RAS, SAME_PLACE_VOXELS, Array, Grid
 from ...geometry.stored import StoredImage
+from ..inflating import fast_gzip
 from ..sources import Source, damaged
 from .voxels import as_layers, check_size, checked_grid, chunks_of, read_voxels
 
@@ -50,7 +50,7 @@ def read(source: Source) -> StoredImage:
     with source.open() as file:
         is_gzipped = file.read(2) == b"\x1f\x8b"
         file.seek(0)
-        stream = gzip.GzipFile(fileobj=file) if is_gzipped else file
+        stream = fast_gzip.GzipFile(fileobj=file) if is_gzipped else file
         header, order = _header(name, stream.read(_HEADER.itemsize))
         dimensions = int(header["dim"][0])
         if not 2 <= dimensions <= 7:

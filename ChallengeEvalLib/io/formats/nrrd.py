@@ -2,7 +2,6 @@
 
 import bz2
 import contextlib
-import gzip
 import math
 import re
 from typing import IO, Any
@@ -15,6 +14,7 @@ from ...findings import Code
 from ...geometry.grid import LPS_TO_RAS, Array, Grid
 from ...geometry.segmentation import Segment
 from ...geometry.stored import StoredImage
+from ..inflating import fast_gzip
 from ..sources import Source, damaged
 from .detached import data_source
 from .voxels import (
@@ -105,7 +105,7 @@ def _voxels(header: _Header, data: Source, stream: Any, size: list[int]) -> Arra
     if encoding in ("ascii", "text", "txt"):
         return read_text_voxels(name, stream, size, dtype)
     if encoding in ("gzip", "gz"):
-        stream = gzip.GzipFile(fileobj=stream)
+        stream = fast_gzip.GzipFile(fileobj=stream)
     elif encoding in ("bzip2", "bz2"):
         stream = bz2.BZ2File(stream)
     elif encoding != "raw":

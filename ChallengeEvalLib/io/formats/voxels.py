@@ -14,7 +14,9 @@ from ...geometry.volume import Volume
 from ..sources import damaged
 
 T = TypeVar("T")
-CHUNK_BYTES = 2**24
+CHUNK_BYTES = 2**18
+_ZEROS = bytes(CHUNK_BYTES)
+_FIRST_BUFFER_BYTES = 2**27
 
 
 def chunks_of(stream: IO[bytes] | Any) -> Iterator[bytes]:
@@ -31,16 +33,18 @@ def read_voxels(name: str, chunks: Iterator[bytes], size: Sequence[int], dtype: 
     """Exactly the voxels that `size` (fastest axis first) promises. Memory grows only as data arrives."""
     check_size(name, size, dtype)
     expected = math.prod(size) * dtype.itemsize
-    data, found = bytearray(), 0
+    data, found = np.zeros(min(expected, _FIRST_BUFFER_BYTES), np.uint8), 0
     for chunk in chunks:
-        found += len(chunk)
-        if found <= expected:
-            data += chunk
-        elif found > 8 * expected + 4 * CHUNK_BYTES:
+        start, found = found, found + len(chunk)
+        if found > 8 * expected + _FIRST_BUFFER_BYTES:
             raise size_mismatch(name, expected, f"over {found}")
+        if data.size < found <= expected:
+            data.resize(min(2 * found, expected), refcheck=False)
+        if found <= expected and chunk != _ZEROS:  # pages that are never written cost nothing
+            data[start:found] = np.frombuffer(chunk, np.uint8)
     if found != expected:
         raise size_mismatch(name, expected, str(found))
-    return np.frombuffer(data, dtype).reshape(size[::-1]).astype(dtype.newbyteorder("="), copy=False)
+    return data.view(dtype).reshape(size[::-1]).astype(dtype.newbyteorder("="), copy=False)
 
 
 def read_text_voxels(name: str, stream: IO[bytes], size: Sequence[int], dtype: np.dtype[Any]) -> Array:
