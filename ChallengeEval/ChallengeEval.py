@@ -46,7 +46,7 @@ class ChallengeEval(ScriptedLoadableModule):
             "The protocols follow IVDM3Seg (Zeng et al. 2019) and PROMISE12 (Litjens et al. 2014). "
             "Cite the challenge whose rules you use."
         )
-        desktop.register_samples(icon)
+        desktop.register_at_startup(icon)
 
 
 class ChallengeEvalWidget(ScriptedLoadableModuleWidget):

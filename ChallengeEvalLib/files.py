@@ -5,7 +5,9 @@ import hashlib
 import re
 import uuid
 from collections.abc import Iterator
-from pathlib import Path, PureWindowsPath
+from pathlib import Path
+
+_WINDOWS_DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d) *(\.|$)", re.IGNORECASE)
 
 
 @contextlib.contextmanager
@@ -32,6 +34,6 @@ def digest(*parts: object) -> str:
 def safe_name(text: str) -> str:
     """A file name for users' text. Where it had to change, a hash keeps different texts apart."""
     name = re.sub(r"[^\w .+-]", "_", text)[:60].strip(" .")
-    if name and name == text and not PureWindowsPath(name).is_reserved():
+    if name and name == text and not _WINDOWS_DEVICE.match(name):
         return name
     return f"{name.replace('.', '_')}-{digest(text)[:8]}"

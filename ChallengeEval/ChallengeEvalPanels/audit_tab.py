@@ -13,7 +13,7 @@ from ChallengeEvalLib.pipeline import decide, rank_results, results_folder
 from ChallengeEvalLib.report.digest import Digest
 from ChallengeEvalLib.report.numbers import headline_column, rank_range
 from ChallengeEvalLib.report.outputs import missing_html_packages
-from ChallengeEvalLib.results import PairResult, load_results
+from ChallengeEvalLib.results import CaseRecord, PairResult, load_results
 from ChallengeEvalLib.scene.layout import Layout
 from ChallengeEvalLib.scene.plot import DicePlot
 
@@ -50,7 +50,7 @@ class AuditTab:
             digest = Digest.of(load_results(folder))
             self._display.leave()
             self._folder = folder
-            desktop.arrange(Layout(len(digest.results.cases[0].images), with_plot=True))
+            desktop.arrange(_layout(digest.results.cases[0]))
             self._list(digest, {})
         self._station.say("Click an outlier to see it." if digest.outliers else "Nothing stands out.")
 
@@ -96,7 +96,9 @@ class AuditTab:
         pair, explanation, involved = self._pairs[row]
         with desktop.busy():
             self._display.show(
-                open_result(results, pair.team, pair.case), f"{pair.case} {pair.team}", with_plot=True
+                open_result(results, pair.team, pair.case),
+                f"{pair.case} {pair.team}",
+                layout=_layout(results.case(pair.case)),
             )
         self._station.viewer.go_to()
         self._case = pair.case
@@ -146,3 +148,7 @@ class AuditTab:
                 rank_results(self._folder, self._folder)
         if (self._folder / "report.html").is_file():
             qt.QDesktopServices.openUrl(qt.QUrl.fromLocalFile(str(self._folder / "report.html")))
+
+
+def _layout(case: CaseRecord) -> Layout:
+    return Layout(len(case.images), with_plot=True)

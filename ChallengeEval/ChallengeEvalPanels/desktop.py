@@ -9,6 +9,8 @@ from typing import Any
 import qt
 import slicer
 
+from ChallengeEvalLib.scene.layout import ALL_LAYOUTS, Layout
+
 MODULE = "ChallengeEval"
 _SAMPLES = {"spine": "Synthetic discs", "prostate": "Synthetic prostates"}
 
@@ -19,10 +21,14 @@ def panel() -> Any:
     return slicer.util.getModuleWidget(MODULE).panel
 
 
-def arrange(layout: Any) -> None:
+def arrange(layout: Layout) -> None:
     """The layout manager makes the views. They must have their size before a case is fitted into them."""
-    layout.select(slicer.app.layoutManager().layoutLogic().GetLayoutNode())
+    layout.select(_layout_node())
     slicer.app.processEvents(qt.QEventLoop.ExcludeUserInputEvents)
+
+
+def _layout_node() -> Any:
+    return slicer.app.layoutManager().layoutLogic().GetLayoutNode()
 
 
 def shortcut(key: str, action: Callable[[], None]) -> Any:
@@ -60,8 +66,12 @@ def busy() -> Iterator[None]:
         qt.QApplication.restoreOverrideCursor()
 
 
-def register_samples(thumbnail: Path) -> None:
+def register_at_startup(thumbnail: Path) -> None:
+    """The sample data; and the layouts, which a scene that was saved in this module asks for."""
+
     def register() -> None:
+        for layout in ALL_LAYOUTS if slicer.app.layoutManager() else ():
+            layout.register(_layout_node())
         if hasattr(slicer.modules, "sampledata"):
             for name, title in _SAMPLES.items():
                 importlib.import_module("SampleData").SampleDataLogic.registerCustomSampleDataSource(

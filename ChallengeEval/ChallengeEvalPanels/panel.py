@@ -37,6 +37,8 @@ class Panel:
         self.case_tab.list_nodes()
 
     def open_dropped(self, path: str) -> None:
+        self.ui.sourcesButton.setChecked(True)
+        self.ui.sourcesBox.setVisible(True)
         self.ui.tabs.setCurrentWidget(self.ui.reviewTab)
         self.ui.worklistEdit.setText(path)
         self.ui.worklistReferenceEdit.setText("")
@@ -49,9 +51,16 @@ class Panel:
         def generate() -> None:
             with desktop.busy():
                 make_demo(name, folder)
-            self.open_dropped(str(folder / name / "results"))
+            self.open_synthetic(folder / name / "results")
 
         self.station.guarded(generate)()
+
+    def open_synthetic(self, folder: Path) -> None:
+        """Under a passing name, so that no real review starts under it."""
+        reviewer = self.ui.reviewerEdit.text
+        self.ui.reviewerEdit.setText(reviewer or "demo")
+        self.open_dropped(str(folder))
+        self.ui.reviewerEdit.setText(reviewer)
 
     def close(self) -> None:
         self.set_active(False)

@@ -43,7 +43,7 @@ def run_self_test(announce: Callable[[str], None]) -> None:
 def _review(panel: Any, folder: Path) -> None:
     panel.rules.choose("ivdm3seg")
     panel.ui.orderCombo.setCurrentIndex(0)
-    panel.open_dropped(str(folder))
+    panel.open_synthetic(folder)
     viewer = panel.station.viewer
     _check(viewer.case and viewer.case.pair, f"no case opened: {panel.ui.messageLabel.text}")
     composites = [

@@ -1,6 +1,5 @@
 """Choosing what to review, and scoring it in the background."""
 
-import getpass
 from collections.abc import Callable
 
 import qt
@@ -28,7 +27,6 @@ class WorklistBox:
         self._timer = qt.QTimer()
         self._timer.setInterval(200)
         ui = self._ui
-        ui.reviewerEdit.setText(getpass.getuser())
         ui.orderCombo.addItems([order.value for order in Order])
         ui.scoringBox.setVisible(False)
         ui.scoreButton.setEnabled(False)

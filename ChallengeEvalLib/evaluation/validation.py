@@ -5,11 +5,13 @@ from pathlib import Path
 
 from ..errors import InputError
 from ..findings import Finding
+from ..geometry.alignment import standardised
 from ..io.cases import CaseFiles
 from ..io.image_cases import find_image_cases
 from ..io.listing import existing_path
 from ..io.sources import Source
 from ..io.submissions import pair_submission
+from ..labelling.matching import mapped
 from ..labelling.values import Expectation, interpret
 from ..protocols.protocol import Protocol
 from ..regions import SPLITTERS
@@ -38,7 +40,9 @@ def _problems(source: Source, case: CaseFiles, protocol: Protocol) -> Iterator[F
         findings += breaches(source, stored, grid, protocol.submission)
         regions = protocol.regions
         known = None if regions.split == "labels" else regions.mapped_values
-        interpret(stored, Expectation(None, known, SPLITTERS[regions.split].one_structure), findings)
+        splitter = SPLITTERS[regions.split]
+        labels = interpret(stored, Expectation(None, known, splitter.one_structure), findings)
+        splitter.check_alone(standardised(mapped(labels, regions.label_map, [])), regions)
     except InputError as error:
         findings.append(error.finding)
     yield from findings

@@ -15,8 +15,8 @@ _SLICER_DEFAULT_NAME = re.compile(r"segment[_ ]\d+")
 
 
 def folded(name: object) -> str:
-    """A name as it is compared: letter case, outer spaces and the encoding of accents do not matter."""
-    return unicodedata.normalize("NFC", str(name)).strip().casefold()
+    """A name as it is compared: letter case, outer spaces and how letters are encoded do not matter."""
+    return unicodedata.normalize("NFKC", str(name)).strip().casefold()
 
 
 def listed(segments: Iterable[Segment], most: int = 20) -> str:

@@ -50,8 +50,9 @@ def _gpu() -> Backend | str:
     """The GPU backend, or why there is none."""
     try:
         import cupy
-    except ImportError:
-        return "CuPy is not installed; the 'cuda12' and 'cuda13' extras bring it"
+    except ImportError as error:
+        cause = str(error.__cause__ or error).strip().splitlines()[-1]
+        return f"CuPy, which the 'cuda12' and 'cuda13' extras bring, cannot be imported ({cause})"
     from .gpu import SOURCE, GpuBackend
 
     try:

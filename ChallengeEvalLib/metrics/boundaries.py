@@ -67,7 +67,9 @@ class Side:
     @cached_property
     def run_ends(self) -> tuple[Array, Array]:
         """The indices of the runs' first voxels, and of their last."""
-        return self.frame.indices(self.positions[self.starts_run]), self.frame.indices(self.positions[self.ends_run])
+        return self.frame.indices(self.positions[self.starts_run]), self.frame.indices(
+            self.positions[self.ends_run]
+        )
 
     def index(self, which: int) -> Array:
         return self.frame.indices(self.positions[which : which + 1])[0]

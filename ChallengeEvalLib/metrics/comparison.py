@@ -66,8 +66,9 @@ def compare(
     wanted = labels if distances else ()
     try:
         sides = backend.sides((reference, prediction), steps_mm, boundary_axes, wanted)
-    except MemoryError:
-        if backend is CPU:
+    except (MemoryError, RuntimeError) as error:
+        # CUDA's own errors tell of memory only in their text.
+        if backend is CPU or not (isinstance(error, MemoryError) or "memory" in str(error).lower()):
             raise
         return compare(reference, prediction, steps_mm, boundary_axes, labels, distances)
     return {

@@ -23,7 +23,9 @@ class Runs:
         order = [axis for axis in range(3) if axis != side.run_axis] + [side.run_axis]
         weights = np.empty(3, np.int64)
         weights[order] = 2 ** (2 * _BITS), 2**_BITS, 1
-        starts, ends = (np.sort((indices + (start + 2 ** (_BITS - 1))) @ weights) for indices in side.run_ends)
+        starts, ends = (
+            np.sort((indices + (start + 2 ** (_BITS - 1))) @ weights) for indices in side.run_ends
+        )
         return cls(starts, ends + 1)
 
     @property

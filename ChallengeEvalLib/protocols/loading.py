@@ -24,6 +24,8 @@ def load_protocol(name_or_path: str | Path) -> Protocol:
     """A preset by name, or a TOML file, which may start from a preset with `extends`."""
     path = _preset_path(str(name_or_path)) or Path(name_or_path).expanduser()
     table = _read_table(path)
+    if not table:
+        raise ProtocolError(f"{path.name}: it is empty. A protocol needs at least one key.")
     version = table.get("format_version")
     if isinstance(version, int) and version > FORMAT_VERSION:
         raise ProtocolError(f"{path.name}: format version {version} needs a newer ChallengeEval.")

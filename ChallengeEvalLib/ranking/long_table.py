@@ -17,6 +17,7 @@ from .scoreboard import Criterion, Scoreboard
 _TEAM_COLUMNS = ("team", "algorithm", "alg_name")
 _NO_VALUE = ("", "na", "n/a", "#n/a", "nan", "null", "none", "-", "–", "—", "inf")
 _NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d{1,2})?", re.ASCII)
+_GROUPED = re.compile(r"[+-]?\d{1,3}([ ',.])\d{3}(?:\1\d{3})*(?:([.,])\d+)?")
 _THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
 
 
@@ -54,6 +55,7 @@ def read_scoreboards(path: Path, lower_is_better: bool) -> dict[str, Scoreboard]
 def _numbers(table: Table) -> list[float]:
     texts = {line: folded(cells["value"]).replace("−", "-") for line, cells in table.rows}
     digits = {line: text.removesuffix("%").strip() for line, text in texts.items() if text not in _NO_VALUE}
+    digits = {line: _ungrouped(text) for line, text in digits.items()}
     for line, text in digits.items():
         if not _NUMBER.fullmatch(text):
             raise _unclear(table, line, texts[line], "is not a plain number")
@@ -71,6 +73,13 @@ def _numbers(table: Table) -> list[float]:
         else np.nan
         for line, text in texts.items()
     ]
+
+
+def _ungrouped(text: str) -> str:
+    """Thousands separators are plain where a different decimal mark follows, or where they are spaces."""
+    grouped = _GROUPED.fullmatch(text)
+    is_plain = grouped and grouped[1] != grouped[2] and (grouped[2] or grouped[1] in " '")
+    return text.replace(grouped[1], "") if grouped and is_plain else text
 
 
 def _unclear(table: Table, line: int, text: str, cause: str) -> ChallengeEvalError:

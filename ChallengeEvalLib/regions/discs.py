@@ -11,8 +11,9 @@ from ..findings import Code, Finding
 from ..geometry.grid import Array
 from ..geometry.segmentation import Segment, Segmentation
 from ..geometry.volume import Volume
-from ..labelling.matching import by_title, folded, listed
+from ..labelling.matching import by_title, folded, listed, selected
 from ..labelling.values import SOFT_VALUE_COUNT
+from ..protocols.protocol import Regions
 from .sections import Sections
 from .split import Sheet, Split, Splitter, box_around, require_one_anatomy
 
@@ -27,7 +28,7 @@ class DiscSplitter(Splitter):
         self.names = self.rules.levels
         reference = self.reference
         titles = list(by_title(reference.segments))
-        named = [self._level_named(title) for title in titles]
+        named = [_level_named(title, self.names) for title in titles]
         if not any(named):
             require_one_anatomy(reference)
         grid = box_around(reference)
@@ -62,18 +63,17 @@ class DiscSplitter(Splitter):
             findings.append(Code.DISCS_NOT_SCORED.finding(message))
         self._sections = Sections(self.discs)
 
+    @classmethod
+    def check_alone(cls, prediction: Segmentation, rules: Regions) -> None:
+        _levels(selected(prediction, rules.structures), rules.levels)
+
     def split(self, prediction: Segmentation, findings: list[Finding]) -> Split:
         prediction = self._narrowed(prediction)
         grid = box_around(self.reference, prediction)
-        levels = {segment: self._level_named(segment.title) for segment in prediction.segments}
-        unscored = len(self.names) + 1
-        if not any(levels.values()):
-            require_one_anatomy(prediction)
-        if not any(levels.values()) and len(by_title(prediction.segments)) <= 1:
+        levels, unscored = _levels(prediction, self.names), len(self.names) + 1
+        if levels is None:
             predicted = self._sections.assign(Volume(prediction.union(grid), grid))
         else:
-            if not any(levels.values()):
-                levels = self._levels_from_numbers(prediction)
             levels = {segment: min(level or unscored, unscored) for segment, level in levels.items()}
             if extra := [segment for segment, level in levels.items() if level == unscored]:
                 message = f"{prediction.name}: not among the scored levels, and left aside: {listed(extra)}."
@@ -87,32 +87,41 @@ class DiscSplitter(Splitter):
         sheets = Sheet(grid, sides[0], sides[1], names), Sheet(grid, sides[0], sides[1], shown)
         return Split(self.names, sheets[:1], sheets[1:], self.names, self.reference, prediction)
 
-    def _level_named(self, title: str) -> int:
-        """The level that a segment is named after, from 1; otherwise 0. L5-S1, l5_s1 and L5/S1 are one."""
-        keys = [re.sub(r"[\W_]", "", folded(name)) for name in (title, *self.names)]
-        return keys.index(keys[0], 1) if keys[0] in keys[1:] and not title.isdecimal() else 0
 
-    def _levels_from_numbers(self, prediction: Segmentation) -> dict[Segment, int]:
-        numbers = {segment: segment.number for segment in prediction.segments}
-        used = sorted(set(numbers.values()))
-        is_unambiguous = len(used) == len(by_title(prediction.segments))
-        if is_unambiguous and used[-1] <= max(SOFT_VALUE_COUNT + 1, len(self.names)):
-            grid = box_around(prediction)
-            heights = _sizes_and_heights(Volume(prediction.painted(grid, numbers), grid))[1]
-            # Every pair of labels votes, so that one stray label cannot turn the spine around.
-            votes = sum(
-                np.sign(heights[high] - heights[low]) for low, high in itertools.combinations(used, 2)
-            )
-            if votes < 0:
-                lowest = max(len(self.names), used[-1])
-                return {segment: lowest + 1 - number for segment, number in numbers.items()}
-            if used[0] <= len(self.names):
-                return numbers
-        raise InputError(
-            Code.LABELS_AMBIGUOUS,
-            f"{prediction.name}: its labels ({listed(prediction.segments)}) do not count discs from 1. "
-            f"Give a label map, such as --label-map '{prediction.segments[0].title}={self.names[0]},...'.",
-        )
+def _levels(prediction: Segmentation, names: tuple[str, ...]) -> dict[Segment, int] | None:
+    """Each segment's level, read from the prediction alone. None for a binary mask."""
+    named = {segment: _level_named(segment.title, names) for segment in prediction.segments}
+    if any(named.values()):
+        return named
+    require_one_anatomy(prediction)
+    return _levels_from_numbers(prediction, names) if len(by_title(prediction.segments)) > 1 else None
+
+
+def _level_named(title: str, names: tuple[str, ...]) -> int:
+    """The level that a segment is named after, from 1; otherwise 0. L5-S1, l5_s1 and L5/S1 are one."""
+    keys = [re.sub(r"[\W_]", "", folded(name)) for name in (title, *names)]
+    return keys.index(keys[0], 1) if keys[0] in keys[1:] and not title.isdecimal() else 0
+
+
+def _levels_from_numbers(prediction: Segmentation, names: tuple[str, ...]) -> dict[Segment, int]:
+    numbers = {segment: segment.number for segment in prediction.segments}
+    used = sorted(set(numbers.values()))
+    is_unambiguous = len(used) == len(by_title(prediction.segments))
+    if is_unambiguous and used[-1] <= max(SOFT_VALUE_COUNT + 1, len(names)):
+        grid = box_around(prediction)
+        heights = _sizes_and_heights(Volume(prediction.painted(grid, numbers), grid))[1]
+        # Every pair of labels votes, so that one stray label cannot turn the spine around.
+        votes = sum(np.sign(heights[high] - heights[low]) for low, high in itertools.combinations(used, 2))
+        if votes < 0:
+            lowest = max(len(names), used[-1])
+            return {segment: lowest + 1 - number for segment, number in numbers.items()}
+        if used[0] <= len(names):
+            return numbers
+    raise InputError(
+        Code.LABELS_AMBIGUOUS,
+        f"{prediction.name}: its labels ({listed(prediction.segments)}) do not count discs from 1. "
+        f"Give a label map, such as --label-map '{prediction.segments[0].title}={names[0]},...'.",
+    )
 
 
 def _sizes_and_heights(labels: Volume) -> tuple[Array, Array]:

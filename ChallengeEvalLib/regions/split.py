@@ -52,6 +52,12 @@ class Splitter(ABC):
     @abstractmethod
     def split(self, prediction: Segmentation, findings: list[Finding]) -> Split: ...
 
+    @classmethod
+    def check_alone(cls, prediction: Segmentation, rules: Regions) -> None:
+        """Raises InputError for what `split` would refuse against any reference."""
+        if cls.one_structure:
+            require_one_anatomy(selected(prediction, rules.structures))
+
     def _narrowed(self, prediction: Segmentation) -> Segmentation:
         """A prediction of a single segment is the task's structure, whatever it is called."""
         return prediction if len(prediction.segments) == 1 else selected(prediction, self.rules.structures)

@@ -15,7 +15,9 @@ from .worklist import Order, Worklist
 class Sitting:
     def __init__(self, worklist: Worklist, reviewer: str, order: Order) -> None:
         if not reviewer.strip():
-            raise ChallengeEvalError("Enter your name. It keeps your verdicts apart from other reviewers'.")
+            raise ChallengeEvalError(
+                "Enter your name and press Open. It keeps your verdicts apart from other reviewers'."
+            )
         if not worklist.items:
             raise ChallengeEvalError(" ".join(["There is nothing to review.", *worklist.exceptions[:3]]))
         self.worklist, self.reviewer, self.is_blind = worklist, reviewer.strip(), order is Order.BLINDED

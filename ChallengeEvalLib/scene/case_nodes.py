@@ -29,8 +29,6 @@ class CaseNodes:
     def __init__(self, scene: Any, case: OpenCase, title: str, is_blind: bool = False) -> None:
         self.folder = NodeFolder(scene, title)
         self._title, self._is_blind = title, is_blind
-        # Slicer fits the legend's text to its height, and the 3D view beside several modalities is tall.
-        self._legend_height = 0.26 if len(case.images) > 1 else 0.55
         anchor = case.anchor
         focus = box_around(anchor) if anchor and anchor.segments else None
         titles = case.protocol.display.modalities
@@ -40,7 +38,10 @@ class CaseNodes:
             )
             for key, image in case.images.items()
         }
-        self.errors = self.table = self.mark = None
+        self.errors: Any = None
+        self.table: Any = None
+        self.mark: Any = None
+        self.legend: Any = None
         self.surfaces: dict[str, Any] = {}
         self.outlines: dict[str, Any] = {}
         if case.measured and case.pair:
@@ -93,11 +94,11 @@ class CaseNodes:
             display.SetAmbient(0.25)
             display.SetDiffuse(0.75)
         legend = slicer.vtkSlicerColorLogic.AddDefaultColorLegendDisplayNode(self.surfaces["reference"])
+        self.legend = legend
         legend.SetTitleText("Prediction (mm)\norange: too large\nblue: too small")
         legend.SetLabelFormat("%.3g")
         legend.SetVisibility2D(False)
         legend.SetNumberOfLabels(9 if scale_mm % 4 == 0 else 11)
-        legend.SetSize(0.12, self._legend_height)
         legend.SetPosition(0.97, 0.08)
         for text in (legend.GetTitleTextProperty(), legend.GetLabelTextProperty()):
             text.SetFontFamilyToArial()

@@ -10,7 +10,8 @@ import slicer
 from ..errors import ChallengeEvalError
 from ..evaluation.opening import OpenCase
 from ..files import replacing
-from .offscreen import OffscreenViews, can_draw
+from .layout import FourUp
+from .offscreen import OffscreenViews, can_draw, view_node
 from .standalone import application_logic
 from .viewer import Viewer
 
@@ -24,10 +25,15 @@ def export_scene(case: OpenCase, out: Path, with_pictures: bool = True) -> list[
     views = shared_views(with_pictures)
     viewer = Viewer(scene, views.arrange)
     try:
-        viewer.show(case, case.files.title)
+        viewer.show(case, case.files.title, layout=FourUp(1))
         assert viewer.nodes
+        if viewer.nodes.table:
+            view_node(scene, "vtkMRMLTableViewNode", FourUp.table_view).SetTableNodeID(
+                viewer.nodes.table.GetID()
+            )
         written = [_write_surface(node, out / f"{side}.vtp") for side, node in viewer.nodes.surfaces.items()]
         written.append(_write_bundle(viewer.scene, out / "scene.mrb"))
+        viewer.show(case, case.files.title)
         for name in ("overview.png", "worst-error.png") if with_pictures else ():
             with replacing(out / name) as draft:
                 views.picture().save(draft)

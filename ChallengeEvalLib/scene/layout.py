@@ -1,10 +1,9 @@
-"""The arrangements of views. They have their own slice views, so that the user's stay as they were."""
+"""The arrangements of views. They have views of their own, so that the user's stay as they were."""
 
 from dataclasses import dataclass
 from typing import Any
 
 MOST_SIDE_BY_SIDE = 4
-THREE_D_VIEW = "1"
 PLOT_VIEW = "ChallengeEvalPlot"
 _FIRST_LAYOUT_ID = 7310
 _VIEW_GROUP = 73
@@ -16,6 +15,7 @@ class Layout:
 
     modalities: int
     with_plot: bool = False
+    three_d_view = "ChallengeEval3D"
 
     @property
     def slice_views(self) -> list[str]:
@@ -26,9 +26,12 @@ class Layout:
     def id(self) -> int:
         return _FIRST_LAYOUT_ID + 2 * min(max(self.modalities, 1), MOST_SIDE_BY_SIDE) + self.with_plot
 
-    def select(self, layout_node: Any) -> None:
+    def register(self, layout_node: Any) -> None:
         if not layout_node.IsLayoutDescription(self.id):
             layout_node.AddLayoutDescription(self.id, self.description)
+
+    def select(self, layout_node: Any) -> None:
+        self.register(layout_node)
         layout_node.SetViewArrangement(self.id)
 
     @property
@@ -38,7 +41,7 @@ class Layout:
             _view("vtkMRMLSliceNode", name, viewlabel=name[-1], viewcolor="#8c99a6", viewgroup=_VIEW_GROUP)
             for name in self.slice_views
         ]
-        three_d = _view("vtkMRMLViewNode", THREE_D_VIEW, viewlabel=THREE_D_VIEW)
+        three_d = _view("vtkMRMLViewNode", self.three_d_view, viewlabel="3D")
         if self.modalities > 1:
             grid = _split(
                 "horizontal", (_split("horizontal", *((one, 1) for one in slices)), 5), (three_d, 2)
@@ -48,6 +51,26 @@ class Layout:
             grid = _split("horizontal", (slices[0], 1), (_split("vertical", (three_d, 3), (others, 2)), 1))
         plot = _view("vtkMRMLPlotViewNode", PLOT_VIEW, viewlabel="P")
         return _split("vertical", (grid, 7), (plot, 3)) if self.with_plot else grid
+
+
+class FourUp(Layout):
+    """Slicer's own four views with a table. A saved scene uses it, since every Slicer knows it."""
+
+    three_d_view = "1"
+    table_view = "TableView1"
+
+    @property
+    def slice_views(self) -> list[str]:
+        return ["Red", "Yellow", "Green"]
+
+    @property
+    def id(self) -> int:
+        return 34
+
+
+ALL_LAYOUTS = [
+    Layout(count + 1, with_plot) for count in range(MOST_SIDE_BY_SIDE) for with_plot in (False, True)
+]
 
 
 def _view(kind: str, tag: str, **properties: object) -> str:

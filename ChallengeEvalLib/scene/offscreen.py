@@ -13,6 +13,7 @@ import vtk
 from PIL import Image, ImageDraw, ImageFont
 from vtk.util import numpy_support
 
+from ..palette import rgb
 from .layout import Layout
 
 _SHARED_MANAGERS = ("MarkupsDisplayableManager", "ColorLegendDisplayableManager")
@@ -23,6 +24,7 @@ _THREE_D_MANAGERS = (
     "ModelDisplayableManager",
     *_SHARED_MANAGERS,
 )
+_SLICE_COLOURS = {"Red": "#F34A33", "Yellow": "#EDD54C", "Green": "#6EB04B"}  # as on the desktop
 _GAP = 2
 
 Box = tuple[int, int, int, int]  # left, top, width and height
@@ -49,8 +51,7 @@ class OffscreenViews:
         for element, box in _placed(ElementTree.fromstring(description), (0, 0, *self._size)):
             kind, name = element.attrib["class"], element.attrib["singletontag"]
             if kind not in _VIEW_KINDS:  # a plot, which only Qt can draw
-                if not scene.GetSingletonNode(name, kind):
-                    scene.AddNewNodeByClass(kind).SetLayoutName(name)
+                view_node(scene, kind, name)
             else:
                 if name not in self._views:
                     self._views[name] = _VIEW_KINDS[kind](self._application, name)
@@ -81,6 +82,16 @@ def can_draw() -> bool:
     """Tried in another process, since VTK crashes where there is no OpenGL."""
     probe = "import vtk; window = vtk.vtkRenderWindow(); window.SetOffScreenRendering(1); window.Render()"
     return subprocess.run([sys.executable, "-c", probe], capture_output=True, check=False).returncode == 0
+
+
+def view_node(scene: Any, kind: str, name: str) -> Any:
+    """The scene's one node of this kind for a view, which the layout manager would otherwise make."""
+    node = scene.GetSingletonNode(name, kind)
+    if not node:
+        node = getattr(slicer, kind)()
+        node.SetLayoutName(name)
+        scene.AddNode(node)
+    return node
 
 
 class _View:
@@ -126,7 +137,11 @@ class _SliceView(_View):
     def __init__(self, application: Any, name: str) -> None:
         self._logic = _attached(slicer.vtkMRMLSliceLogic(), application)
         node = application.GetMRMLScene().GetSingletonNode(name, "vtkMRMLSliceNode")
-        self._logic.SetSliceNode(node or self._logic.AddSliceNode(name))
+        if not node:
+            node = self._logic.AddSliceNode(name)
+            node.SetLayoutLabel(name[0] if name in _SLICE_COLOURS else name[-1])
+            node.SetLayoutColor(*rgb(_SLICE_COLOURS.get(name, "#8c99a6")))
+        self._logic.SetSliceNode(node)
         factory = slicer.vtkMRMLSliceViewDisplayableManagerFactory.GetInstance()
         super().__init__(self._logic.GetSliceNode(), factory, _SLICE_MANAGERS)
         self._mapper, self._image = vtk.vtkImageMapper(), vtk.vtkActor2D()
@@ -157,10 +172,7 @@ class _ThreeDView(_View):
             name, "vtkMRMLViewNode"
         ) or self._logic.AddViewNode(name)
         scene = application.GetMRMLScene()
-        if not slicer.vtkMRMLViewLogic.GetCameraNode(scene, name):
-            camera = slicer.vtkMRMLCameraNode()
-            camera.SetLayoutName(name)
-            scene.AddNode(camera)
+        view_node(scene, "vtkMRMLCameraNode", name)
         factory = slicer.vtkMRMLThreeDViewDisplayableManagerFactory.GetInstance()
         super().__init__(node, factory, _THREE_D_MANAGERS)
 

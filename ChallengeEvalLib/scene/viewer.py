@@ -14,7 +14,7 @@ from ..regions.split import box_around
 from ..remarks import worst_region
 from .aiming import aim_camera, aim_slice, jump_slice
 from .case_nodes import CaseNodes
-from .layout import THREE_D_VIEW, Layout
+from .layout import Layout
 
 _BACKGROUND = 0.07, 0.09, 0.11
 
@@ -47,14 +47,18 @@ class Viewer:
         case: OpenCase,
         title: str,
         is_blind: bool = False,
-        with_plot: bool = False,
+        layout: Layout | None = None,
         covers: Sequence[Any] = (),
     ) -> None:
         """`covers` are the user's nodes that this case repeats. They are hidden while it is shown."""
         self.clear()
-        self.layout = Layout(len(case.images), with_plot)
+        self.layout = layout or Layout(len(case.images))
         self._arrange(self.layout)
         self.case, self.nodes = case, CaseNodes(self.scene, case, title, is_blind)
+        if (
+            self.nodes.legend
+        ):  # Slicer fits its text to its height, and the view beside several modalities is tall
+            self.nodes.legend.SetSize(0.12, 0.26 if self.layout.modalities > 1 else 0.55)
         self._covered = [node for node in covers if node.GetDisplayVisibility()]
         for node in self._covered:
             node.SetDisplayVisibility(False)
@@ -84,16 +88,18 @@ class Viewer:
 
     def set_modality(self, name: str) -> None:
         """Puts it in the first view. The others follow in their order."""
-        self._modality, names = name, self.modalities
+        self._modality, names, is_side_by_side = name, self.modalities, self.layout.modalities > 1
         for place, composite in enumerate(self._views("vtkMRMLSliceCompositeNode")):
             shown = None
             if self.nodes and names:
-                shown = self.nodes.volumes[names[(names.index(self.modality) + place) % len(names)]].GetID()
+                shown = self.nodes.volumes[
+                    names[(names.index(self.modality) + place * is_side_by_side) % len(names)]
+                ].GetID()
             composite.SetBackgroundVolumeID(shown)
             composite.SetForegroundVolumeID(None)
             composite.SetLabelVolumeID(None)
-            composite.SetLinkedControl(len(names) > 1)
-            composite.SetHotLinkedControl(len(names) > 1)
+            composite.SetLinkedControl(is_side_by_side)
+            composite.SetHotLinkedControl(is_side_by_side)
 
     def next_modality(self) -> None:
         if names := self.modalities:
@@ -134,17 +140,17 @@ class Viewer:
             return
         axes = (
             [axis] * len(case.images)
-            if len(case.images) > 1
+            if self.layout.modalities > 1
             else [axis, *(a for a in (2, 1, 0) if a != axis)]
         )
         for node, looked_along in zip(self._views("vtkMRMLSliceNode"), axes, strict=False):
             aim_slice(node, box, looked_along)
-        view = self.scene.GetSingletonNode(THREE_D_VIEW, "vtkMRMLViewNode")
+        view = self.scene.GetSingletonNode(self.layout.three_d_view, "vtkMRMLViewNode")
         view.SetBoxVisible(False)
         view.SetAxisLabelsVisible(False)
         view.SetBackgroundColor(*_BACKGROUND)
         view.SetBackgroundColor2(*_BACKGROUND)
-        aim_camera(slicer.vtkMRMLViewLogic.GetCameraNode(self.scene, THREE_D_VIEW), box, axis)
+        aim_camera(slicer.vtkMRMLViewLogic.GetCameraNode(self.scene, self.layout.three_d_view), box, axis)
 
     def _views(self, kind: str) -> list[Any]:
         return [node for name in self.layout.slice_views if (node := self.scene.GetSingletonNode(name, kind))]

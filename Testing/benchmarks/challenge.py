@@ -62,7 +62,10 @@ def batch():
         folder = Path(name)
         _lay_out(folder, 20, 30)
         for jobs in sorted({1, core_count()}):
-            turns = [(_measured("-c", READ_ONLY, folder, jobs)[0], _evaluate(folder, jobs, "--no-report")[0]) for _ in range(3)]
+            turns = [
+                (_measured("-c", READ_ONLY, folder, jobs)[0], _evaluate(folder, jobs, "--no-report")[0])
+                for _ in range(3)
+            ]
             reading, scoring = map(statistics.median, zip(*turns, strict=True))
             print(
                 f"600 pairs, {jobs} job(s): {scoring:.1f} s, "

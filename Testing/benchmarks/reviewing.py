@@ -8,9 +8,25 @@ from pathlib import Path
 from ChallengeEvalLib.demo import make_demo
 
 
-def review():
+def _seconds_to_show(app, keys):
+    start = time.perf_counter()
+    app.press(keys)
+    app.views.picture()
+    return time.perf_counter() - start
+
+
+def _probe(app):
+    """Cases differ, so the fifth is opened again wherever the review has got to. Seconds and bytes."""
     import psutil
 
+    seconds = []
+    for _ in range(7):
+        app.click_row("worklistTable", 3)
+        seconds.append(_seconds_to_show(app, "n"))
+    return min(seconds), psutil.Process().memory_info().rss
+
+
+def review():
     from support.application import Application
 
     for name in ("spine", "prostate"):
@@ -18,17 +34,12 @@ def review():
             make_demo(name, Path(folder), cases=11)
             app = Application()
             app.drop(Path(folder, name, "results"))
-            seconds, megabytes = [0.0], [0.0]
-            for _ in range(51):
-                start = time.perf_counter()
-                app.press("1n")
-                app.views.picture()
-                seconds.append(time.perf_counter() - start)
-                megabytes.append(psutil.Process().memory_info().rss / 2**20)
+            seconds = [_seconds_to_show(app, "1n") for _ in range(4)]
+            early = _probe(app)
+            seconds += [_seconds_to_show(app, "1n") for _ in range(45)]
+            late = _probe(app)
             app.close()
-        early, late = (statistics.median(seconds[case - 3 : case + 2]) for case in (5, 50))
         print(
             f"A {name} case opens in {statistics.median(seconds):.2f} s, at worst {max(seconds):.2f} s. "
-            f"Case 50 takes {late / early:.2f} x the time "
-            f"and {megabytes[49] / megabytes[4]:.2f} x the memory of case 5."
+            f"After 50: {late[0] / early[0]:.2f} x the time and {late[1] / early[1]:.2f} x the memory."
         )

@@ -22,6 +22,7 @@ from support.cases import (
     run_python,
     save,
     save_challenge,
+    spine,
     start_python,
     table,
 )
@@ -144,6 +145,15 @@ def test_validate_lists_every_problem_without_a_reference(capsys):
         command("validate", "--protocol", "promise12", "--images", "images/Case00.mhd", "team/Case00.mhd")
         == 0
     )
+
+
+def test_validate_knows_how_discs_may_be_numbered(capsys):
+    for contrast in ("fat", "wat"):
+        save(f"images/01_{contrast}.nii", spine())
+    for step, status in ((1, 0), (30, 1)):
+        save("team/01.nii", spine() * step)
+        assert command("validate", "--protocol", "ivdm3seg", "--images", "images", "team") == status
+    assert "do not count discs from 1" in capsys.readouterr().out
 
 
 @pytest.mark.parametrize(

@@ -30,6 +30,11 @@ def test_a_spreadsheets_table_reads_as_the_clean_one(text):
     assert merits(text) == {"B": [0.75, 1], "Ä": [0.5, 0.25]}
 
 
+@pytest.mark.parametrize("text", ["1,250.5", "1.250,5", "1\xa0250,5", "\uff11250.5"])
+def test_grouped_thousands_are_read_where_they_are_plain(text):
+    assert merits(f"team;case;value\na;c;{text}\n") == {"a": [1250.5]}
+
+
 @pytest.mark.parametrize(
     ("text", "encoding", "words"),
     [

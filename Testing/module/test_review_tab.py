@@ -218,6 +218,16 @@ def test_edits_are_saved_on_leaving_and_taken_up_again(app, leave):
     assert app.rows("regionTable")[0][1] == "0.000 → 0.833"
 
 
+def test_no_name_is_assumed_since_reviewers_may_share_a_login(app):
+    save_challenge(PAIR)
+    app.drop(Path("teams/a").absolute(), reviewer="")
+    assert ("Enter your name" in app.message, app.ui.sourcesBox.visible, app.viewer.case) == (
+        True,
+        True,
+        None,
+    )
+
+
 def test_a_verdict_that_cannot_be_stored_is_not_shown_as_given(app):
     save_challenge(PAIR)
     review(app, "teams/a", "reference")

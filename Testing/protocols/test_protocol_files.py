@@ -38,6 +38,7 @@ def test_the_surface_tolerance_is_inclusive():
     ("text", "words"),
     [
         ('metric = ["dice"]', "did you mean 'metrics'"),
+        ("", "empty"),
         ('metrics = "dice"', "a list"),
         ('metrics = ["dice", "hausdorff"]', "Unknown metric"),
         ('boundary = "surface"', '"volume" or "in-slice"'),

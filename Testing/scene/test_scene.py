@@ -87,6 +87,15 @@ def test_a_saved_scene_reopens_whole(shared_demo, app):
     assert node("worst error").GetNthControlPointPosition(0) == pytest.approx(
         lps_to_ras(regions[1].worst_error.lps_mm)
     )
+    assert (
+        app.scene.GetFirstNodeByClass("vtkMRMLLayoutNode").GetViewArrangement()
+        == slicer.vtkMRMLLayoutNode.SlicerLayoutFourUpTableView
+    )
+    assert (
+        app.scene.GetSingletonNode("Red", "vtkMRMLSliceCompositeNode").GetBackgroundVolumeID()
+        == node("Water").GetID()
+    )
+    assert app.scene.GetSingletonNode("TableView1", "vtkMRMLTableViewNode").GetTableNode() is node("results")
     hierarchy = app.scene.GetSubjectHierarchyNode()
     assert hierarchy.GetNumberOfItemChildren(hierarchy.GetItemByName("Spine02 Dahlia")) == 11
     reader = vtk.vtkXMLPolyDataReader()

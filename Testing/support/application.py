@@ -65,9 +65,9 @@ class Application:
         self._imitate_desktop(module_folder)
         self.source = importlib.import_module("ChallengeEval")
         self.module = self.source.ChallengeEval(types.SimpleNamespace())
+        self._start_views()
         for callback in self._started:
             callback()
-        self._start_views()
         parent = types.SimpleNamespace(layout=strict_qt.wrapped(self.window).layout, isEntered=False)
         self.widget = self.source.ChallengeEvalWidget(parent)
         self.widget.setup()
@@ -125,7 +125,8 @@ class Application:
         with mock.patch.object(QtWidgets.QFileDialog, "getExistingDirectory", lambda *_: str(folder)):
             self.click(name)
 
-    def drop(self, path):
+    def drop(self, path, reviewer="Ada"):
+        self.fill(reviewer=reviewer)
         answers = []
         data = types.SimpleNamespace(urls=lambda: [strict_qt.QUrl.fromLocalFile(str(path))])
         handler = self.source.ChallengeEvalFileDialog(
@@ -169,6 +170,7 @@ class Application:
         self.scene = self._logic.GetMRMLScene()
         self._set(slicer, mrmlScene=self.scene)
         self.views = shared_views(can_draw())
+        self.layout_node = _LayoutNode(self)
 
     def _imitate_desktop(self, module_folder):
         bases = types.ModuleType("slicer.ScriptedLoadableModule")
@@ -192,7 +194,7 @@ class Application:
             volumes=types.SimpleNamespace(logic=lambda: self._logic.GetModuleLogic("Volumes")),
             segmentations=types.SimpleNamespace(logic=lambda: self._logic.GetModuleLogic("Segmentations")),
         )
-        layout_logic = types.SimpleNamespace(GetLayoutNode=lambda: _LayoutNode(self))
+        layout_logic = types.SimpleNamespace(GetLayoutNode=lambda: self.layout_node)
         app = types.SimpleNamespace(
             applicationLogic=lambda: self._logic,
             cachePath=self._patches.enter_context(tempfile.TemporaryDirectory()),
@@ -232,13 +234,11 @@ class _LayoutNode:
     """Makes the views that a description names, as the layout manager does."""
 
     def __init__(self, application):
-        self._views = application.views
+        self._views, self._node = application.views, slicer.vtkMRMLLayoutNode()
 
-    def IsLayoutDescription(self, _):
-        return False
+    def __getattr__(self, name):
+        return getattr(self._node, name)
 
-    def AddLayoutDescription(self, _, description):
-        self._description = description
-
-    def SetViewArrangement(self, _):
-        self._views.lay_out(self._description)
+    def SetViewArrangement(self, number):
+        self._node.SetViewArrangement(number)
+        self._views.lay_out(self._node.GetLayoutDescription(number))
