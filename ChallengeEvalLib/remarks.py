@@ -38,7 +38,8 @@ def error_in_words(region: RegionResult) -> str:
 
 
 def remark(region: RegionResult) -> str:
-    return f"{'label ' * region.region.isdecimal()}{region.region} {error_in_words(region)}"
+    name, words = f"{'label ' * region.region.isdecimal()}{region.region}", error_in_words(region)
+    return f"{name} is {words}" if name[-1:].isdecimal() and words[:1].isdecimal() else f"{name} {words}"
 
 
 def headline(pair: PairResult) -> str:

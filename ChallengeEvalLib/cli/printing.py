@@ -81,7 +81,7 @@ def print_digest(digest: Digest, out: Path, wanted_html: bool, with_findings: bo
     if with_findings:
         print_findings(
             [
-                ("/".join(filter(None, (t, c))), f)
+                ("/".join(dict.fromkeys(filter(None, (t, c)))), f)
                 for t, c, f in results.all_findings()
                 if f.severity != "note"
             ]
