@@ -2,7 +2,7 @@ cmake_minimum_required(VERSION 3.16...3.28)
 
 project(ChallengeEval)
 
-# To publish the extension, fill in the empty values: see docs/development.md.
+# To publish the extension, fill in the empty values: see docs/architecture.md.
 set(EXTENSION_HOMEPAGE "")
 set(EXTENSION_CONTRIBUTORS "")
 set(EXTENSION_DESCRIPTION "Judges medical image segmentations and shows where they are wrong. Research software, not a medical device.")
