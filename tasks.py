@@ -14,7 +14,7 @@ PYTHON = FOLDER / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
 # Each task's extras, and what it runs.
 TASKS = {
     "demo": ("slicer", [["ChallengeEvalLib", "demo"]]),
-    "test": ("dev", [["pytest", "-n", "auto"]]),
+    "test": ("dev", [["pytest", "-n", "auto", "--maxprocesses", "4"]]),
     "lint": ("dev", [["ruff", "check"], ["ruff", "format", "--check"], ["mypy"]]),
     "benchmark": ("dev,peers", [["benchmarks"]]),
     "gpu": ("cuda12,test", [["pytest", "Testing/metrics", "--gpu"], ["benchmarks", "gpu"]]),

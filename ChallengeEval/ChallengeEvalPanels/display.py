@@ -84,7 +84,10 @@ class Display:
             rows.append([old.region, *values, error_in_words(sides[-1])])
         headings = [
             "Region",
-            *(c.heading.replace(" (", "\n(").replace(" distance", "") for c in columns),
+            *(
+                c.heading.replace(" (", "\n(").replace(" distance", "").replace(" error\n(", "\nerror (")
+                for c in columns
+            ),
             "Worst error",
         ]
         fill_table(self._ui.regionTable, headings, rows)

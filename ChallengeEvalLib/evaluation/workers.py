@@ -2,6 +2,7 @@
 
 import multiprocessing
 import os
+import signal
 import sys
 import threading
 from collections.abc import Iterator, Sequence
@@ -28,15 +29,27 @@ def outcomes(jobs: Sequence[CaseJob], count: int, scheduler: str | None) -> Iter
 
 
 def _on_cores(jobs: Sequence[CaseJob], count: int) -> Iterator[CaseOutcome]:
-    pool: futures.Executor
+    """This process is one of the workers, since it is ready while the others are still starting."""
     is_small = sum(len(job.predictions) for job in jobs) < count * _PAIRS_WORTH_A_PROCESS
     # A spawned process would run Slicer's script again, or start a second context on the GPU.
-    if is_small or "slicer" in sys.modules or jobs[0].settings.backend == "cupy":
-        pool = futures.ThreadPoolExecutor(count)
-    else:
-        pool = futures.ProcessPoolExecutor(count, multiprocessing.get_context("spawn"), _end_with_parent)
+    is_all_here = is_small or "slicer" in sys.modules or jobs[0].settings.backend == "cupy"
+    room_here = threading.Lock()
+    context = multiprocessing.get_context("spawn")
+    processes = None if is_all_here else futures.ProcessPoolExecutor(count - 1, context, _end_with_parent)
+    threads = futures.ThreadPoolExecutor(count)
+
+    def run(job: CaseJob) -> CaseOutcome:
+        if processes is None:
+            return run_case(job)
+        if not room_here.acquire(blocking=False):
+            return processes.submit(run_case, job).result()
+        try:
+            return run_case(job)
+        finally:
+            room_here.release()
+
     try:
-        for future in futures.as_completed([pool.submit(run_case, job) for job in jobs]):
+        for future in futures.as_completed([threads.submit(run, job) for job in jobs]):
             yield future.result()
     except futures.BrokenExecutor:
         raise ChallengeEvalError(
@@ -44,10 +57,14 @@ def _on_cores(jobs: Sequence[CaseJob], count: int) -> Iterator[CaseOutcome]:
             "--jobs; it resumes where this one stopped."
         ) from None
     finally:
-        pool.shutdown(cancel_futures=True)
+        threads.shutdown(cancel_futures=True)
+        if processes:
+            processes.shutdown(wait=False)
 
 
 def _end_with_parent() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent answers Ctrl-C
+
     def watch() -> None:
         if parent := multiprocessing.parent_process():
             parent.join()

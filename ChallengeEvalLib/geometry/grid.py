@@ -2,6 +2,7 @@
 
 import itertools
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -61,7 +62,11 @@ class Grid:
         return np.asarray(indices) @ (self.direction * self.spacing_mm).T + self.origin_mm
 
     def to_index(self, points_lps: ArrayLike) -> Array:
-        return (np.asarray(points_lps) - self.origin_mm) @ np.linalg.inv(self.direction * self.spacing_mm).T
+        return (np.asarray(points_lps) - self.origin_mm) @ self._lps_to_steps
+
+    @cached_property
+    def _lps_to_steps(self) -> Array:
+        return np.linalg.inv(self.direction * self.spacing_mm).T
 
     def corners(self, margin: float = 0.0) -> Array:
         """The eight corner voxels' indices, moved outwards by `margin` voxels."""

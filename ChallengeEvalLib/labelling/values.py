@@ -112,6 +112,8 @@ def _run_values(voxels: Array) -> Array:
 
 
 def _looks_soft(voxels: Array, values: Array, runs: Array, named: set[int], expected: Expectation) -> bool:
+    if values.size < 3:
+        return False
     known = [*named, *(expected.known_labels or ())]
     unknown = values[~np.isin(values, known)]
     if expected.one_structure and unknown.size >= 3 and unknown[-1] >= 100:

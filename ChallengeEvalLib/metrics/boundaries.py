@@ -109,7 +109,7 @@ def boundary_positions(flat: Array, strides: Sequence[int]) -> Array:
             differs |= piece != flat[low - stride : high - stride]
             differs |= piece != flat[low + stride : high + stride]
         differs &= labelled
-        found.append(np.flatnonzero(differs) + low)
+        found.append(differs.nonzero()[0] + low)
     return np.concatenate(found)
 
 

@@ -1,7 +1,8 @@
 """Exact distances from one boundary to another, on the CPU.
 
 Most voxels lie within a step or two of the other boundary, and probing their neighbours finds it.
-For the rest, whole rows are probed at once. Only what is still left goes to a k-d tree.
+For the rest, whole rows are probed at once. Only what is still left goes to a k-d tree or,
+if there is very much of it, to a distance transform.
 """
 
 import numpy as np
@@ -17,17 +18,18 @@ _ROW_PROBES = 512
 _PROBES_PER_PIECE = 2**16
 
 # Measured costs, in units of one probe. They choose a route and never change a result.
-_ROW_SEARCH_COST = 60
+_ROW_SEARCH_COST = 80
 _ROW_PROBE_COST = 3
 _TREE_QUERY_COST = 1500
 _ENCLOSED_QUERY_COST = 20000  # from inside a hollow shape, a tree can rule out little
-_TRANSFORM_VOXEL_COST = 40
+_TRANSFORM_PIXEL_COST = 30
+_SLICE_COST = 50000
 
 
 def nearest_distances(
     sources: Array, targets: Array, is_target: Array, frame: Frame, steps_mm: Array
 ) -> Array:
-    """The distance in mm from each source position to the nearest of the sorted targets.
+    """The distance in mm from each source position to the nearest target. Both are sorted.
 
     `is_target` is a flat boolean array over the frame that marks the targets.
     """
@@ -42,8 +44,7 @@ def nearest_distances(
         pending = pending[left]
     if pending.size:
         points = frame.indices(sources[pending])
-        nearest = _nearest_voxels(points, frame.indices(targets), steps_mm, is_diagonal)
-        distances[pending] = lengths_mm(nearest - points, steps_mm)
+        distances[pending] = _from_afar(points, frame.indices(targets), steps_mm, is_diagonal)
     return distances
 
 
@@ -57,13 +58,18 @@ def _by_neighbours(
     low = 1
     while pending.size and low < offsets.size:
         # For a handful of voxels, one more round costs more than all its probes.
-        high = min(2 * low + 5 + 2**12 // pending.size, offsets.size)
-        positions, band = sources[pending], offsets[low:high]
-        first = np.concatenate(
-            [is_target[positions[piece, None] + band].argmax(axis=1) for piece in _pieces(positions, band)]
+        high = min(2 * low + 5 + 2**13 // pending.size, offsets.size)
+        positions, band = sources[pending], offsets[low:high, None]
+        # The first hit is the one with the most probes after it. A maximum is faster than argmax.
+        countdown = np.arange(high - low, 0, -1, dtype=np.uint16)[:, None]
+        left = np.concatenate(
+            [
+                (is_target.take(band + positions[piece]) * countdown).max(axis=0)
+                for piece in _pieces(positions, band)
+            ]
         )
-        found = is_target[positions + band[first]]
-        distances[pending] = near.lengths_mm[low + first]
+        found = left > 0
+        distances[pending] = near.lengths_mm.take(high - left, mode="clip")
         pending, low = pending[~found], high
         saved = (np.count_nonzero(found) + target_count // 8) * _ROW_SEARCH_COST
         if saved < pending.size * band.size * 2:
@@ -101,7 +107,9 @@ def _by_rows(sources: Array, targets: Array, frame: Frame, steps_mm: Array) -> t
         high = min(low + max(low // 2, 14), offsets.size - 1)
         band = offsets[low:high, None]
         for piece in (pending[piece] for piece in _pieces(pending, band)):
-            candidates = table[table_start[band + rows[piece]] + columns[piece]] + squares[low:high, None]
+            candidates = (
+                table.take(table_start.take(band + rows[piece]) + columns[piece]) + squares[low:high, None]
+            )
             best[piece] = np.minimum(best[piece], candidates.min(axis=0))
         within_reach = np.count_nonzero(best[pending] <= squares[-1])
         is_paying = not low or within_reach * _TREE_QUERY_COST >= pending.size * high * _ROW_PROBE_COST
@@ -128,21 +136,29 @@ def _pieces(positions: Array, band: Array) -> list[slice]:
     return [slice(low, low + count) for low in range(0, positions.size, count)]
 
 
-def _nearest_voxels(points: Array, targets: Array, steps_mm: Array, is_diagonal: bool) -> Array:
+def _from_afar(points: Array, targets: Array, steps_mm: Array, is_diagonal: bool) -> Array:
     (lowest, highest), (low, high) = (
-        np.array([(axis.min(), axis.max()) for axis in indices.T]).T for indices in (targets, points)
+        (indices.min(axis=0), indices.max(axis=0)) for indices in (targets, points)
     )
     low = np.minimum(low, lowest)
-    shape = np.maximum(high, highest) + 1 - low
+    plane = (np.maximum(high, highest) + 1 - low)[1:]
     enclosed = np.count_nonzero(((lowest < points) & (points < highest)).all(axis=1))
+    slice_cost = plane.prod() * _TRANSFORM_PIXEL_COST + len(points) * _ROW_PROBE_COST + _SLICE_COST
     tree_cost = len(points) * _TREE_QUERY_COST + enclosed * _ENCLOSED_QUERY_COST
-    if is_diagonal and tree_cost > shape.prod() * _TRANSFORM_VOXEL_COST:
-        # The far voxels fill much of their box, as noise does: one transform of that box is cheaper.
-        elsewhere = np.ones(shape, bool)
-        elsewhere[tuple((targets - low).T)] = False
-        nearest = ndimage.distance_transform_edt(
-            elsewhere, steps_mm.diagonal(), return_distances=False, return_indices=True
-        )
-        return nearest[:, *(points - low).T].T + low
+    if is_diagonal and tree_cost > (highest[0] + 1 - lowest[0]) * slice_cost:
+        return _by_slices(points - low, targets - low, plane, steps_mm.diagonal())
     tree = cKDTree(targets @ steps_mm.T, leafsize=32, balanced_tree=False, compact_nodes=False)
-    return targets[tree.query(points @ steps_mm.T)[1]]
+    return lengths_mm(targets[tree.query(points @ steps_mm.T)[1]] - points, steps_mm)
+
+
+def _by_slices(points: Array, targets: Array, plane: Array, spacing_mm: Array) -> Array:
+    """For very many far voxels, as noise has: a 2D distance transform of each slice that has targets."""
+    best, pixels = np.full(len(points), np.inf), points[:, 1] * plane[1] + points[:, 2]
+    heights, counts = np.unique(points[:, 0], return_counts=True)
+    for in_slice in np.split(targets, np.flatnonzero(np.diff(targets[:, 0])) + 1):
+        elsewhere = np.ones(plane, bool)
+        elsewhere[in_slice[:, 1], in_slice[:, 2]] = False
+        squares = np.square(ndimage.distance_transform_edt(elsewhere, spacing_mm[1:])).ravel()[pixels]
+        squares += np.repeat(np.square((heights - in_slice[0, 0]) * spacing_mm[0]), counts)
+        np.minimum(best, squares, out=best)
+    return np.sqrt(best)

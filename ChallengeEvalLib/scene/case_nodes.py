@@ -58,7 +58,7 @@ class CaseNodes:
         node = self.folder.add_segmentation(f"{self._title} {name}", extent, segments)
         display = node.GetDisplayNode()
         display.SetVisibility2DFill(False)
-        display.SetSliceIntersectionThickness(2 if name == "reference" else 1)
+        display.SetSliceIntersectionThickness(2)
         return node
 
     def move_mark(self, region: RegionResult) -> None:

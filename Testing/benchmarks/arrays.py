@@ -2,6 +2,7 @@
 
 import functools
 import multiprocessing
+import os
 import tracemalloc
 
 import numpy as np
@@ -33,6 +34,7 @@ def _differing(theirs, exact, tolerance):
 
 def _time_peer(title, name):
     pair, cube = WORKLOADS[name](), np.pad(np.ones((4, 4, 4), np.uint8), 2)
+    os.dup2(os.open(os.devnull, os.O_WRONLY), 2)  # a failing peer can print megabytes
     PEERS[title](workloads.Workload(cube, cube, (1.0, 1.0, 1.0)))  # imports are not timed
     try:
         return timed(functools.partial(PEERS[title], pair))
