@@ -8,6 +8,7 @@ import numpy as np
 from ..errors import ChallengeEvalError, InputError
 from ..files import replacing, safe_name
 from ..geometry.grid import Array
+from ..io import names
 from ..io.cases import CaseFiles
 from ..io.formats import read_image
 from ..io.sources import Folder, Source
@@ -44,7 +45,7 @@ def stage(files: dict[str, Source], folder: Path) -> None:
             raise ChallengeEvalError(
                 f"{source.name}: it holds several volumes. Save each as its own modality."
             )
-        if stored.legend or _looks_like_labels(image.voxels):
+        if stored.legend or (not _is_named_as_image(source) and _looks_like_labels(image.voxels)):
             raise ChallengeEvalError(
                 f"{source.name}: it looks like a segmentation, which an entrant must not see. If it is one, "
                 "end its name in _segmentation or move it away."
@@ -75,10 +76,17 @@ def collect(folder: Path, case: str, protocol: Protocol, team_folder: Path) -> s
     return ""
 
 
+def _is_named_as_image(source: Source) -> bool:
+    """By a modality, or by having a mask beside it that is named after it."""
+    stem = names.stem_of(source.file_name)
+    others = (names.stem_of(other.file_name) for other in source.container.files_in(source.folder))
+    return names.mentions_image(stem) or any(other != stem == names.without_role(other) for other in others)
+
+
 def _looks_like_labels(voxels: Array) -> bool:
     """Few values; or, as in an atlas, whole ones that nearly always repeat their neighbour."""
     filled = voxels != 0
     changes = (voxels[..., 1:] != voxels[..., :-1]) & filled[..., 1:] & filled[..., :-1]
     levels = np.unique(voxels[..., 1:][changes]).size
     is_flat = np.count_nonzero(changes) < 0.1 * np.count_nonzero(filled)
-    return bool(levels < _FEWEST_GREY_LEVELS or (levels < 256 and is_flat))
+    return bool(np.ptp(voxels) and (levels < _FEWEST_GREY_LEVELS or (levels < 256 and is_flat)))

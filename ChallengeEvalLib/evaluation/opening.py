@@ -1,7 +1,11 @@
 """Opens one team's case to be looked at: its images, both sides, and their measurement."""
 
 import contextlib
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+
+import numpy as np
+from scipy import ndimage
 
 from ..errors import InputError
 from ..findings import Code, Finding
@@ -14,7 +18,7 @@ from ..labelling.matching import by_title
 from ..labelling.values import Expectation, interpret
 from ..protocols.protocol import Protocol
 from ..regions.measurement import Measurement
-from ..regions.split import box_around
+from ..regions.split import Sheet, box_around
 from ..results import CaseRecord, InputRecord, PairResult, Results
 from .case_job import measured_pair
 from .reading import CaseReader, Input
@@ -73,11 +77,7 @@ class OpenCase:
     def outlines(self, side: str) -> list[Outline]:
         """Of "reference" or "prediction": the protocol's regions, or else the file's own segments."""
         if self.measured:
-            return [
-                (name, Volume((getattr(sheet, side) == label).view("u1"), sheet.grid).cropped())
-                for sheet in self.measured.split.outlined
-                for label, name in sheet.names.items()
-            ]
+            return [outline for sheet in self.measured.split.outlined for outline in _outlines(sheet, side)]
         alone = self.anchor if (side == "reference") == bool(self.reference) else None
         if alone is None:
             return []
@@ -124,6 +124,14 @@ def open_pair(
         case.findings.append(error.finding)
     case.findings = list(dict.fromkeys([*files.problems, *case.findings]))
     return case
+
+
+def _outlines(sheet: Sheet, side: str) -> Iterator[Outline]:
+    labels = Volume(getattr(sheet, side), sheet.grid)
+    boxes = ndimage.find_objects(labels.voxels, max(sheet.names))
+    for label, name in sheet.names.items():
+        part = labels.within(boxes[label - 1] or np.s_[0:1, 0:1, 0:1])
+        yield name, Volume((part.voxels == label).view(np.uint8), part.grid)
 
 
 def _add_prediction(case: OpenCase, file: Input, reader: CaseReader, threshold: float | None) -> None:

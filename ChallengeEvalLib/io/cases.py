@@ -55,6 +55,8 @@ def find_cases(
     findings: list[Finding],
 ) -> CaseIndex:
     listing = list_path(reference, confined=False)
+    inside = [path for path in predictions if reference in path.parents]
+    listing.entries = [e for e in listing.entries if not any(map(e.source.location.is_relative_to, inside))]
     if reference in predictions:
         predicted = listing.named_predictions()
         listing.entries = [entry for entry in listing.entries if entry not in predicted]

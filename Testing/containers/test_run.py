@@ -123,9 +123,9 @@ def test_a_container_sees_only_its_cases_images_and_has_no_network_or_privileges
         assert f"{line}\n" in log()
 
 
-def test_a_mask_that_is_named_like_an_image_is_refused(arguments, capsys):
-    save("data/Case01.mhd", box())
-    assert command(*arguments(SUCCEED)) == 2
+def test_plainly_named_references_are_never_passed_off_as_images(arguments, capsys):
+    save("references/Case01.mhd", box())
+    assert command(*arguments(SUCCEED, "--images", "references")) == 2
     assert "must not see" in capsys.readouterr().err
 
 

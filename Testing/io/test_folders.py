@@ -84,6 +84,12 @@ def test_one_folder_may_hold_both_sides_and_a_reference_never_stands_in(names):
     assert (first.dice, second.status) == (pytest.approx(5 / 6), "missing")
 
 
+def test_predictions_inside_the_reference_folder_are_no_references():
+    save("data/c1.nii", box())
+    save("data/mine/c1.nii", moved())
+    assert values(score("data", "data/mine")) == MOVED_VALUES
+
+
 def test_a_damaged_zip_costs_only_its_team():
     save_challenge({"a": lambda _: moved()}, 2)
     Path("teams/b.zip").write_bytes(b"PK not really")
