@@ -85,7 +85,10 @@ def register_at_startup(thumbnail: Path) -> None:
                     ),
                 )
 
-    slicer.app.connect("startupCompleted()", register)
+    if slicer.util.mainWindow():  # the module was dropped on a running Slicer
+        register()
+    else:
+        slicer.app.connect("startupCompleted()", register)
 
 
 class DropHandler:

@@ -85,7 +85,7 @@ class ReviewTab:
         ui.regionCombo.addItem("Whole case", "")
         for name in case.measured.regions if case.measured else dict(case.outlines("prediction")):
             ui.regionCombo.addItem(name, name)
-        ui.worklistTable.selectRow(position)
+        ui.worklistTable.selectRow(sitting.position)
         ui.rescoreButton.setEnabled(False)
         self._show_verdict()
 

@@ -1,4 +1,5 @@
 import shutil
+import types
 from pathlib import Path
 
 import numpy as np
@@ -254,6 +255,8 @@ def test_killing_the_process_loses_no_verdict():
 
 def test_the_sample_data_is_generated_and_opened(app):
     assert list(app.samples) == ["Synthetic discs", "Synthetic prostates"]
+    app.samples.clear()
+    app.source.ChallengeEval(types.SimpleNamespace())  # as when it is dropped on a running Slicer
     app.samples["Synthetic prostates"]()
     assert (app.ui.worklistTable.rowCount, app.ui.protocolCombo.currentData) == (50, "promise12")
 

@@ -64,8 +64,9 @@ class Application:
         self._started = []
         self._imitate_desktop(module_folder)
         self.source = importlib.import_module("ChallengeEval")
-        self.module = self.source.ChallengeEval(types.SimpleNamespace())
         self._start_views()
+        with mock.patch.object(slicer.util, "mainWindow", lambda: None):
+            self.module = self.source.ChallengeEval(types.SimpleNamespace())
         for callback in self._started:
             callback()
         parent = types.SimpleNamespace(layout=strict_qt.wrapped(self.window).layout, isEntered=False)
