@@ -10,7 +10,7 @@ from .boundaries import Side
 from .cpu import CpuBackend
 
 NAMES = ("auto", "cpu", "cupy")
-# CuPy takes seconds to start, in which the CPU scores about ten whole-body CT pairs.
+# Estimates: CuPy takes seconds to start, in which the CPU scores some twenty large CT pairs.
 _LARGE_PAIR_VOXELS = 2**24
 _LARGE_RUN_VOXELS = 2**31
 

@@ -16,14 +16,20 @@ def _seconds_to_show(app, keys):
 
 
 def _probe(app):
-    """Cases differ, so the fifth is opened again wherever the review has got to. Seconds and bytes."""
+    """The time of the fifth case, opened again wherever the review has got to; and the memory in use.
+
+    A shared machine's speed drifts, so the time is relative to reading and measuring that same case.
+    """
     import psutil
 
-    seconds = []
-    for _ in range(7):
+    sitting, ratios = app.panel.review_tab.sitting, []
+    for _ in range(20):
         app.click_row("worklistTable", 3)
-        seconds.append(_seconds_to_show(app, "n"))
-    return min(seconds), psutil.Process().memory_info().rss
+        seconds, start = _seconds_to_show(app, "n"), time.perf_counter()
+        for _ in range(3):
+            sitting.open(sitting.position)
+        ratios.append(seconds / (time.perf_counter() - start))
+    return statistics.median(ratios), psutil.Process().memory_info().rss
 
 
 def review():
