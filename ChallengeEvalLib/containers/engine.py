@@ -66,8 +66,11 @@ class Engine:
     ) -> Ending:
         """`folders` are mounted as /input and /output. No container is left behind, whatever happens."""
         name = f"challenge-eval-{uuid.uuid4().hex[:12]}"
+        program = [f"--entrypoint={word}" for word in command[:1]]
         try:
-            created = self._call("create", *self.options(name, folders, limits, seconds), image_id, *command)
+            created = self._call(
+                "create", *self.options(name, folders, limits, seconds), *program, image_id, *command[1:]
+            )
             if created.returncode:
                 raise ChallengeEvalError(f"{self.name} cannot create a container: {_last_line(created)}")
             return self._supervise(name, folders[1], limits, seconds)
@@ -105,6 +108,7 @@ class Engine:
         start = time.monotonic()
         with subprocess.Popen(
             [self.name, "start", "--attach", name],
+            cwd=output.parent,  # where Podman leaves a marker if memory runs out
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,

@@ -16,6 +16,8 @@ from ..remarks import worst_region
 
 _MARGIN_MM = 14.0
 _MOST_PIXELS = 288
+_AIR_HU = -900
+_LUNG_HU, _SOFT_TISSUE_HU, _BONE_HU = (-1350, 150), (-160, 240), (-450, 1050)
 _TELLING_SHARE = 0.1  # of a mask's largest section
 
 
@@ -70,7 +72,7 @@ def worst_slice(measured: Measurement, image: Volume | None, plane: str) -> Pict
         float(rows * window.spacing_mm[row_axis]),
         SIDES[row_axis][upwards][0].upper(),
         SIDES[column_axis][0][0].upper(),
-        _jpeg(flat(image.sampled_on(window, order=1))) if image else "",
+        _jpeg(flat(image.sampled_on(window, order=1)), image) if image else "",
         outlines[0],
         outlines[1],
         (column, rows - row if upwards else row),
@@ -116,10 +118,19 @@ def _edges(padded: Array) -> list[list[int]]:
     return np.column_stack([lines, starts, stops - starts]).tolist()
 
 
-def _jpeg(values: Array) -> str:
+def grey_window(nearby: Array, image: Volume) -> tuple[float, float]:
+    """The values to show as black and white, given those around the structures."""
+    darkest, middle, brightest = np.percentile(np.nan_to_num(nearby, posinf=0, neginf=0), (0.5, 50, 99.7))
+    is_ct = np.count_nonzero(image.voxels[::4, ::4, ::4] < _AIR_HU) > 0.01 * image.voxels.size / 64
+    if is_ct:
+        return _LUNG_HU if middle < -500 else _BONE_HU if middle > 200 else _SOFT_TISSUE_HU
+    return float(darkest), float(brightest if brightest > darkest else darkest + 1)
+
+
+def _jpeg(values: Array, image: Volume) -> str:
     values = np.nan_to_num(values.astype(float), posinf=0, neginf=0)
-    low, high = np.percentile(values, (0.5, 99.5))
-    grey = Image.fromarray((np.clip((values - low) / (high - low or 1), 0, 1) * 235).astype(np.uint8))
+    low, high = grey_window(values, image)
+    grey = Image.fromarray((np.clip((values - low) / (high - low), 0, 1) * 235).astype(np.uint8))
     grey.thumbnail((_MOST_PIXELS, _MOST_PIXELS))
     stream = io.BytesIO()
     grey.save(stream, "JPEG", quality=80, optimize=True)

@@ -55,7 +55,7 @@ def find_cases(
     findings: list[Finding],
 ) -> CaseIndex:
     listing = list_path(reference, confined=False)
-    inside = [path for path in predictions if reference in path.parents]
+    inside = [path for path in predictions if reference in path.parents and _is_set_apart(path)]
     listing.entries = [e for e in listing.entries if not any(map(e.source.location.is_relative_to, inside))]
     if reference in predictions:
         predicted = listing.named_predictions()
@@ -107,6 +107,11 @@ def is_mask(entry: Entry) -> bool:
     if entry.identity is not None:
         return entry.identity.is_segmentation
     return names.without_role(entry.stem) != entry.stem or ".seg." in entry.source.file_name.lower()
+
+
+def _is_set_apart(prediction: Path) -> bool:
+    """A plainly named file among the references is one of them, whatever else it is used as."""
+    return prediction.is_dir() or names.mentions_prediction(prediction.name)
 
 
 def _is_test_image(entry: Entry) -> bool:

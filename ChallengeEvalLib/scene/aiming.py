@@ -14,13 +14,22 @@ _SCREEN_AXES = ((2, 1, -1), (2, 0, 1), (1, 0, 1))
 _CAMERA_SIDES = ((-0.45, 0.85, -0.25), (-0.3, 0.95, 0.1), (-0.9, 0.42, 0.05))
 
 
-def aim_slice(node: Any, box: Grid, axis: int) -> None:
+def telling_slice(mask: Array, axis: int) -> int:
+    """The middle one, unless that passes between the structures."""
+    areas = np.count_nonzero(mask, axis=tuple({0, 1, 2} - {axis}))
+    middle = len(areas) // 2
+    return middle if areas[middle] >= areas.max() / 4 else int(areas.argmax())
+
+
+def aim_slice(node: Any, box: Grid, axis: int, index: int) -> None:
     """Lays the view in the grid's own plane, however oblique, with the box filling it."""
     across, along, sign = _SCREEN_AXES[axis]
     right, up = lps_to_ras(box.direction[:, across]), lps_to_ras(box.direction[:, along]) * sign
     normal = np.cross(right, up) / np.linalg.norm(np.cross(right, up))
+    middle = np.array(box.shape) // 2
+    middle[axis] = index
     matrix = np.eye(4)
-    matrix[:3] = np.column_stack([right, np.cross(normal, right), normal, _centre(box)])
+    matrix[:3] = np.column_stack([right, np.cross(normal, right), normal, lps_to_ras(box.to_lps(middle))])
     node.GetSliceToRAS().DeepCopy(vtk_matrix(matrix))
     needed_mm = (box.spacing_mm * box.shape)[[across, along]] + 2 * _MARGIN_MM
     pixels = np.maximum(node.GetDimensions()[:2], 1)

@@ -8,6 +8,7 @@ import slicer
 import vtk
 
 from ..evaluation.opening import OpenCase, Outline
+from ..evaluation.picture import grey_window
 from ..geometry.grid import Array, Grid, lps_to_ras
 from ..geometry.volume import Volume
 from ..mesh import ERROR_ARRAY, error_surface
@@ -160,7 +161,4 @@ def _window(image: Volume, focus: Grid | None) -> tuple[float, float]:
         near = voxels[tuple(map(slice, low, high))]
         voxels = near if near.size else voxels
     step = max(round((voxels.size / 2**18) ** (1 / 3)), 1)
-    darkest, brightest = np.percentile(
-        np.nan_to_num(voxels[::step, ::step, ::step], posinf=0, neginf=0), (0.5, 99.7)
-    )
-    return float(darkest), float(brightest if brightest > darkest else darkest + 1)
+    return grey_window(voxels[::step, ::step, ::step], image)

@@ -12,7 +12,7 @@ from ..geometry.orientation import plane_axis, standard_grid
 from ..palette import OTHER_TEAM_HEXES
 from ..regions.split import box_around
 from ..remarks import worst_region
-from .aiming import aim_camera, aim_slice, jump_slice
+from .aiming import aim_camera, aim_slice, jump_slice, telling_slice
 from .case_nodes import CaseNodes
 from .layout import Layout
 
@@ -143,8 +143,9 @@ class Viewer:
             if self.layout.modalities > 1
             else [axis, *(a for a in (2, 1, 0) if a != axis)]
         )
+        mask = anchor.union(box) if anchor else np.broadcast_to(False, box.shape)
         for node, looked_along in zip(self._views("vtkMRMLSliceNode"), axes, strict=False):
-            aim_slice(node, box, looked_along)
+            aim_slice(node, box, looked_along, telling_slice(mask, looked_along))
         view = self.scene.GetSingletonNode(self.layout.three_d_view, "vtkMRMLViewNode")
         view.SetBoxVisible(False)
         view.SetAxisLabelsVisible(False)

@@ -103,6 +103,7 @@ def test_a_failure_costs_only_its_case(run, script, options, status, cause):
     first, second = run(on_first_case(script.replace("$FOLDER", str(Path.cwd()))), *options)
     assert (first[0], cause in first[1], second) == (status, True, ("ok", "")), log()
     assert [path.name for path in Path("out/team").iterdir()] == ["Case02.nii.gz"]
+    assert {path.name for path in Path().iterdir()} == {"data", "out"}
     assert ("sorry" in log()) == ("sorry" in script)
 
 

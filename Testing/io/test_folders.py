@@ -90,6 +90,11 @@ def test_predictions_inside_the_reference_folder_are_no_references():
     assert values(score("data", "data/mine")) == MOVED_VALUES
 
 
+def test_a_reference_that_is_given_as_a_prediction_stays_its_own_case():
+    save_challenge({}, 2)
+    assert statuses("reference", "reference/c1.nii.gz") == {"c1": "ok", "c2": "missing"}
+
+
 def test_a_damaged_zip_costs_only_its_team():
     save_challenge({"a": lambda _: moved()}, 2)
     Path("teams/b.zip").write_bytes(b"PK not really")

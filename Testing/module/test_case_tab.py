@@ -113,6 +113,13 @@ def test_an_oblique_case_opens_centred_in_its_own_plane(app, shared_demo):
     assert [s for s, _ in app.viewer.case.outlines("reference")] == ["apex", "mid-gland", "base"]
 
 
+def test_a_case_never_opens_between_its_structures(app):
+    apart = box(0) | box(10)
+    app.fill(reference=save("a.nii", apart), prediction=save("b.nii", apart))
+    app.click("evaluateButton")
+    assert apart[round((views(app)[0].GetSliceToRAS().GetElement(2, 3) - 40) / 3)].any()
+
+
 @pytest.mark.parametrize("kind", ["label map", "segmentation"])
 @pytest.mark.parametrize("transform", [None, "linear", "warp"])
 def test_nodes_are_scored_where_their_transform_puts_them(app, kind, transform):
@@ -205,6 +212,8 @@ def test_a_structure_set_with_a_label_map_loads_with_its_series(app):
         pytest.approx(0.774, abs=0.005),
         1,
     )
+    [volume] = app.viewer.nodes.volumes.values()
+    assert (volume.GetDisplayNode().GetWindow(), volume.GetDisplayNode().GetLevel()) == (400, 40)
 
 
 def test_mistakes_are_messages(app):
