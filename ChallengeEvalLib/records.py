@@ -3,7 +3,9 @@
 import dataclasses
 import difflib
 import functools
+import json
 import types
+from pathlib import Path
 from typing import Any, Literal, TypeVar, Union, get_args, get_origin, get_type_hints
 
 T = TypeVar("T")
@@ -18,6 +20,14 @@ class RecordError(ValueError):
 
 def build(kind: type[T], value: object, where: str = "") -> T:
     return _convert(kind, value, where)
+
+
+def load_if_intact(kind: type[T], path: Path) -> T | None:
+    """For records of finished work, which is simply done again if they are lost."""
+    try:
+        return build(kind, json.loads(path.read_bytes()))
+    except (OSError, ValueError):
+        return None
 
 
 def _convert(kind: Any, value: Any, where: str) -> Any:

@@ -78,7 +78,7 @@ class CaseTab:
         self._evaluated = single
         ui.exportButton.setEnabled(True)
         if case.pair is None:
-            station.say(" ".join(f.message for f in case.findings if f.severity == "error"), is_alert=True)
+            station.say(case.errors, is_alert=True)
 
     def _export(self) -> None:
         if self._evaluated and (out := self._station.ask_folder("Export to")):

@@ -1,5 +1,6 @@
 """The protocol and the options beside it."""
 
+import contextlib
 import math
 
 import qt
@@ -41,11 +42,11 @@ class Rules:
 
     def threshold(self) -> float | None:
         text = self._ui.thresholdEdit.text.strip()
-        try:
-            if not text or math.isfinite(value := float(text.replace(",", "."))):
-                return value if text else None
-        except ValueError:
-            pass
+        if not text:
+            return None
+        with contextlib.suppress(ValueError):
+            if math.isfinite(value := float(text.replace(",", "."))):
+                return value
         raise ChallengeEvalError(f"The threshold must be a number, not {text!r}.")
 
     def as_arguments(self) -> list[str]:

@@ -78,8 +78,10 @@ def run(options: argparse.Namespace) -> int:
     if expected and (len(entrants) > 1 or expected.is_dir()):
         raise ChallengeEvalError("--expected is one team's output file, so give one --entrant.")
     cases = cases_to_run(existing_path(options.images), protocol)[: 1 if options.verify or expected else None]
-    sizes = map(math.ceil, (options.memory, options.processes, options.output_limit))
-    confinement = Confinement(next(sizes), next(sizes), next(sizes), options.gpu)
+    memory_mb, processes, output_mb = map(
+        math.ceil, (options.memory, options.processes, options.output_limit)
+    )
+    confinement = Confinement(memory_mb, processes, output_mb, options.gpu)
     terms = Terms(
         protocol, options.command, confinement, options.time_limit, options.total_time_limit, options.retry
     )
@@ -90,7 +92,7 @@ def run(options: argparse.Namespace) -> int:
         signal.signal(signal.SIGTERM, earlier)
     for one in runs if options.verify or expected else ():
         say(f"For {one.team}: {pack_for_team(one, out)}")
-    if expected and (prediction := prediction_of(runs[0], out)):
+    if expected and (prediction := prediction_of(runs[0].team, runs[0].case, out)):
         dice = agreement(prediction, expected, cases[0], options.threshold)
         say(
             "The output equals the expected one."

@@ -23,10 +23,10 @@ _MOST_OUTPUT_FILES = 1000
 
 @dataclass(frozen=True)
 class Confinement:
-    memory_mb: int = 16384
-    processes: int = 1024
-    output_mb: int = 2048
-    gpu: bool = False
+    memory_mb: int
+    processes: int
+    output_mb: int
+    gpu: bool
 
 
 @dataclass(frozen=True)
@@ -117,16 +117,14 @@ class Engine:
             reader = threading.Thread(target=_keep_tail, args=(process.stdout, log), daemon=True)
             reader.start()
             try:
-                status, cause = _wait(process, output, limits, start + seconds)
+                status, cause = _wait(process, output, limits, seconds)
                 elapsed = time.monotonic() - start
             finally:
                 if process.poll() is None:
                     self._call("kill", name)
                     process.kill()
                 reader.join(5)
-        return Ending(
-            status, elapsed, cause or f"it ran past {seconds:.0f} s" * (status == "timeout"), b"".join(log)
-        )
+        return Ending(status, elapsed, cause, b"".join(log))
 
     def _call(self, *arguments: str) -> subprocess.CompletedProcess[str]:
         return subprocess.run(
@@ -139,8 +137,9 @@ class Engine:
 
 
 def _wait(
-    process: subprocess.Popen[bytes], output: Path, limits: Confinement, deadline: float
+    process: subprocess.Popen[bytes], output: Path, limits: Confinement, seconds: float
 ) -> tuple[RunStatus, str]:
+    deadline = time.monotonic() + seconds
     while True:
         with contextlib.suppress(subprocess.TimeoutExpired):
             process.wait(_POLL_SECONDS)
@@ -155,7 +154,7 @@ def _wait(
                 else ("ok", "")
             )
         if time.monotonic() > deadline:
-            return "timeout", ""
+            return "timeout", f"it ran past {seconds:.0f} s"
 
 
 def _excess(output: Path, most_mb: int) -> str:

@@ -4,33 +4,34 @@ import json
 import math
 import tempfile
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 
 from ..errors import ChallengeEvalError
+from ..evaluation.store import FOLDER_NAME, record_name
 from ..files import digest, replacing, safe_name, write_text
 from ..io.cases import CaseFiles
 from ..io.formats import sha256_of
 from ..io.image_cases import find_image_cases
-from ..io.sources import Source
+from ..io.sources import OWN_FOLDERS, Source
 from ..protocols.protocol import Protocol
-from ..records import build
+from ..records import load_if_intact
 from ..report.spreadsheets import write_csv
 from .engine import Confinement, Ending, Engine, RunStatus
 from .exchange import collect, input_files, stage
 
 LOGS = "logs"
-_RECORDS = Path(LOGS, "resume")  # this name also keeps the logs from being taken for a team
+_RECORDS = Path(LOGS, FOLDER_NAME)  # this name also keeps the logs from being taken for a team
 
 
 @dataclass(frozen=True)
 class Terms:
     protocol: Protocol
-    command: list[str] = field(default_factory=list)
-    confinement: Confinement = field(default_factory=Confinement)
-    case_seconds: float = 3600
-    total_seconds: float | None = None  # the protocol's, if None
-    retry: bool = False
+    command: list[str]
+    confinement: Confinement
+    case_seconds: float
+    total_seconds: float | None  # the protocol's, if None
+    retry: bool
 
 
 @dataclass(frozen=True)
@@ -58,7 +59,7 @@ def run_entrants(
 ) -> list[Run]:
     """`entrants` gives each team's image."""
     for team in entrants:
-        if safe_name(team) != team or team.casefold() in (LOGS, *_RECORDS.parts, "verdicts"):
+        if safe_name(team) != team or team.casefold() in (LOGS, *OWN_FOLDERS):
             raise ChallengeEvalError(
                 f"The team name {team!r} cannot be a folder's here. Use letters, digits and hyphens."
             )
@@ -73,17 +74,16 @@ def run_entrants(
                 runs.append(run)
                 report(run)
     finally:
-        every = sorted(
-            filter(None, map(_load, (out / _RECORDS).glob("[!.]*.json"))), key=lambda r: (r.team, r.case)
-        )
+        stored = (load_if_intact(Run, path) for path in (out / _RECORDS).glob("[!.]*.json"))
+        every = sorted(filter(None, stored), key=lambda run: (run.team, run.case))
         rows = [(run.team, run.case, run.status, round(run.seconds, 2), run.cause) for run in every]
         write_csv(out / "runs.csv", [("team", "case", "status", "seconds", "cause"), *rows])
     return runs
 
 
-def prediction_of(run: Run, out: Path) -> Path | None:
+def prediction_of(team: str, case: str, out: Path) -> Path | None:
     """A result on a sheared grid, or with named segments, is kept as NRRD."""
-    paths = (out / run.team / f"{run.case}{extension}" for extension in (".nii.gz", ".nrrd", ".seg.nrrd"))
+    paths = (out / team / f"{case}{extension}" for extension in (".nii.gz", ".nrrd", ".seg.nrrd"))
     return next(filter(Path.is_file, paths), None)
 
 
@@ -98,17 +98,14 @@ def _run_team(
     for case, files in inputs.items():
         hashes = {name: sha256_of(source) for name, source in files.items()}
         key = digest(image_id, terms.command, terms.confinement, terms.protocol.container.output, hashes)
-        allowed, record = (
-            max(min(terms.case_seconds, left), 0),
-            out / _RECORDS / f"{digest(team, case)[:24]}.json",
-        )
-        run = _load(record)
+        allowed = max(min(terms.case_seconds, left), 0)
+        record = out / _RECORDS / record_name(team, case)
+        run = load_if_intact(Run, record)
         if not (run and run.key == key and _still_holds(run, allowed, terms.retry, out)):
             record.unlink(missing_ok=True)
-            run = Run(team, case, "timeout", 0.0, "the time for the whole set had run out", key, allowed)
-            if earlier := prediction_of(run, out):
+            if earlier := prediction_of(team, case, out):
                 earlier.unlink()
-            ending = Ending("timeout", 0.0, run.cause)
+            ending = Ending("timeout", 0.0, "the time for the whole set had run out")
             if allowed:
                 ending = _run_case(case, files, image_id, terms, engine, allowed, out / team)
             run = Run(team, case, ending.status, ending.seconds, ending.cause, key, allowed)
@@ -123,7 +120,7 @@ def _run_team(
 
 def _still_holds(run: Run, allowed_seconds: float, retry: bool, out: Path) -> bool:
     if run.status == "ok":
-        return run.seconds <= allowed_seconds + 1 and prediction_of(run, out) is not None
+        return run.seconds <= allowed_seconds + 1 and prediction_of(run.team, run.case, out) is not None
     return not retry and (run.status == "failed" or allowed_seconds <= run.allowed_seconds)
 
 
@@ -147,10 +144,3 @@ def _run_case(
         if ending.status == "ok" and (cause := collect(folders[1], case, terms.protocol, team_folder)):
             return Ending("failed", ending.seconds, cause, ending.log)
         return ending
-
-
-def _load(path: Path) -> Run | None:
-    try:
-        return build(Run, json.loads(path.read_bytes()))
-    except (OSError, ValueError):
-        return None

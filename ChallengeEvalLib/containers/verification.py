@@ -15,7 +15,7 @@ from .running import LOGS, Run, log_of, prediction_of
 def pack_for_team(run: Run, out: Path) -> Path:
     path = out / LOGS / f"{run.team}-verification.zip"
     with replacing(path) as draft, zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED) as archive:
-        for part in filter(None, (prediction_of(run, out), log_of(run, out))):
+        for part in filter(None, (prediction_of(run.team, run.case, out), log_of(run, out))):
             archive.write(part, part.name)
     return path
 

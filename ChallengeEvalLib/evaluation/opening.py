@@ -4,7 +4,6 @@ import contextlib
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
-import numpy as np
 from scipy import ndimage
 
 from ..errors import InputError
@@ -74,6 +73,10 @@ class OpenCase:
             return self.reference.splitter.reference
         return standardised(self.prediction) if self.prediction else None
 
+    @property
+    def errors(self) -> str:
+        return " ".join(finding.message for finding in self.findings if finding.severity == "error")
+
     def outlines(self, side: str) -> list[Outline]:
         """Of "reference" or "prediction": the protocol's regions, or else the file's own segments."""
         if self.measured:
@@ -130,8 +133,8 @@ def _outlines(sheet: Sheet, side: str) -> Iterator[Outline]:
     labels = Volume(getattr(sheet, side), sheet.grid)
     boxes = ndimage.find_objects(labels.voxels, max(sheet.names))
     for label, name in sheet.names.items():
-        part = labels.within(boxes[label - 1] or np.s_[0:1, 0:1, 0:1])
-        yield name, Volume((part.voxels == label).view(np.uint8), part.grid)
+        box = boxes[label - 1]
+        yield name, labels.within(box).mask_of(label) if box else Volume.empty(sheet.grid)
 
 
 def _add_prediction(case: OpenCase, file: Input, reader: CaseReader, threshold: float | None) -> None:

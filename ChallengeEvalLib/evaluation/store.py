@@ -11,7 +11,7 @@ import numpy as np
 
 from ..files import digest, write_text
 from ..metrics.runs import Runs
-from ..records import build
+from ..records import load_if_intact
 from ..results import PairResult
 from .picture import Picture
 
@@ -33,10 +33,7 @@ class Store:
         self._folder = out / FOLDER_NAME
 
     def load(self, team: str, case: str) -> Finished | None:
-        try:
-            return build(Finished, json.loads(self._path(team, case).read_bytes()))
-        except (OSError, ValueError):
-            return None
+        return load_if_intact(Finished, self._path(team, case))
 
     def save(self, finished: Finished) -> None:
         write_text(self._path(finished.pair.team, finished.pair.case), json.dumps(finished, default=vars))
@@ -48,7 +45,11 @@ class Store:
         return found.picture if found and is_same else None
 
     def _path(self, team: str, case: str) -> Path:
-        return self._folder / f"{digest(team, case)[:24]}.json"
+        return self._folder / record_name(team, case)
+
+
+def record_name(team: str, case: str) -> str:
+    return f"{digest(team, case)[:24]}.json"
 
 
 @functools.cache

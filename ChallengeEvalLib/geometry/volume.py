@@ -20,6 +20,14 @@ class Volume:
     voxels: Array
     grid: Grid
 
+    @classmethod
+    def empty(cls, lattice: Grid) -> "Volume":
+        return cls(np.zeros((1, 1, 1), np.uint8), lattice.part((0, 0, 0), (1, 1, 1)))
+
+    def mask_of(self, label: int) -> "Volume":
+        """That label's voxels as 1, cropped."""
+        return Volume((self.voxels == label).view(np.uint8), self.grid).cropped()
+
     def within(self, box: Box) -> "Volume":
         voxels = self.voxels[box]
         return Volume(voxels, self.grid.part([side.start for side in box], voxels.shape))

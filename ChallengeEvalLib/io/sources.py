@@ -22,6 +22,7 @@ from ..labelling.matching import folded
 from . import inflating
 
 T = TypeVar("T")
+OWN_FOLDERS = ("resume", "verdicts")
 _JUNK = ("__macosx", "__pycache__", "thumbs.db", "desktop.ini")
 
 
@@ -232,7 +233,7 @@ def is_container(path: Path) -> bool:
 
 def is_output(folder: Path) -> bool:
     """Whether a run or a review wrote this folder, so that results may lie among the inputs."""
-    has_own_folder = any((folder / name).is_dir() for name in ("resume", "verdicts"))
+    has_own_folder = any((folder / name).is_dir() for name in OWN_FOLDERS)
     return has_own_folder or all((folder / n).is_file() for n in ("results.json", "scores.csv"))
 
 

@@ -27,12 +27,8 @@ def starting_point(case: OpenCase, folder: Path) -> Masks:
     for path in _saved(case, folder):
         stored = read_image(Source(Folder(folder, False), path.name))
         start = interpret(stored, Expectation(None, np.unique(stored.layers[0].voxels).tolist()), [])
-    masks = []
-    for segment in start.segments:
-        layer = start.layers[segment.layer]
-        masks.append((segment, Volume((layer.voxels == segment.value).view(np.uint8), layer.grid).cropped()))
-    nothing = Volume(np.zeros((1, 1, 1), np.uint8), start.extent.part((0, 0, 0), (1, 1, 1)))
-    return masks + [(segment, nothing) for segment in _lacking(case, start)]
+    masks = [(segment, start.layers[segment.layer].mask_of(segment.value)) for segment in start.segments]
+    return masks + [(segment, Volume.empty(start.extent)) for segment in _lacking(case, start)]
 
 
 def save_correction(case: OpenCase, masks: Masks, folder: Path) -> StoredImage:

@@ -42,12 +42,11 @@ class Sources:
             or any(not e.folders for e in list_path(path, False).entries)
         ):
             return False
+        children = _children(path)
         if self.reference:
             index = find_cases(self.reference, None, (), (), [])
-            return bool(_children(path)) and not any(
-                index.find("", [child.name]) for child in _children(path)
-            )
-        return any(_case_count(child) > 1 for child in _children(path))
+            return bool(children) and not any(index.find("", [child.name]) for child in children)
+        return any(_case_count(child) > 1 for child in children)
 
 
 def propose(chosen: str | Path) -> Sources:

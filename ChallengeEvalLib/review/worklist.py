@@ -90,11 +90,11 @@ def load_worklist(sources: Sources, protocol: Protocol, threshold: float | None)
 
 def _of_results(sources: Sources, results: Results) -> Worklist:
     worklist = Worklist(sources, results.protocol, results.options.threshold)
-    cases = {case.case: case for case in results.cases}
+    cases, teams = {case.case: case for case in results.cases}, {team.team for team in results.teams}
     for pair in {(p.team, p.case): p for p in (*results.pairs, *results.set_aside)}.values():
         files = PairFiles.of_results(cases[pair.case], pair)
         worklist.exceptions += [f"{pair.case}: {finding.message}" for finding in files.problems]
-        if files.prediction and pair.team in {team.team for team in results.teams}:
+        if files.prediction and pair.team in teams:
             worklist.items.append(files)
     worklist.exceptions = list(dict.fromkeys(worklist.exceptions))
     worklist.take_scores(results)

@@ -3,14 +3,11 @@
 import hashlib
 from pathlib import Path
 
-import numpy as np
-
 from ..errors import ChallengeEvalError
 from ..evaluation.opening import OpenCase
 from ..files import digest
 from ..geometry.segmentation import Segment
 from ..geometry.stored import StoredImage
-from ..geometry.volume import Volume
 from ..palette import OTHER_TEAM_HEXES, rgb
 from ..results import PairResult
 from ..review.corrections import Masks, save_correction, starting_point
@@ -53,8 +50,7 @@ class EditableCopy:
     def _masks(self) -> Masks:
         stored, masks = read_labels(self.node), []
         for key, found in zip(self.node.GetSegmentation().GetSegmentIDs(), stored.legend, strict=True):
-            layer = stored.layers[found.layer]
-            mask = Volume((layer.voxels == found.value).view(np.uint8), layer.grid).cropped()
+            mask = stored.layers[found.layer].mask_of(found.value)
             original = self._originals.get(key, Segment(0, 0))
             name = original.name if found.name == original.title else found.name
             masks.append((Segment(0, original.value, name), on_lattice(mask, self._extent).cropped()))

@@ -19,7 +19,7 @@ from .viewer import Viewer
 def export_scene(case: OpenCase, out: Path, with_pictures: bool = True) -> list[Path]:
     """The files written. Where OpenGL is lacking, there are no pictures among them."""
     if case.anchor is None:
-        raise ChallengeEvalError(" ".join(f.message for f in case.findings if f.severity == "error"))
+        raise ChallengeEvalError(case.errors)
     scene = application_logic().GetMRMLScene()
     with_pictures = with_pictures and can_draw()
     views = shared_views(with_pictures)
@@ -33,12 +33,11 @@ def export_scene(case: OpenCase, out: Path, with_pictures: bool = True) -> list[
             )
         written = [_write_surface(node, out / f"{side}.vtp") for side, node in viewer.nodes.surfaces.items()]
         written.append(_write_bundle(viewer.scene, out / "scene.mrb"))
-        viewer.show(case, case.files.title)
-        for name in ("overview.png", "worst-error.png") if with_pictures else ():
-            with replacing(out / name) as draft:
-                views.picture().save(draft)
-            written.append(out / name)
+        if with_pictures:
+            viewer.show(case, case.files.title)
+            written.append(_write_picture(views, out / "overview.png"))
             viewer.go_to()
+            written.append(_write_picture(views, out / "worst-error.png"))
     finally:
         viewer.clear()
     return written
@@ -47,6 +46,12 @@ def export_scene(case: OpenCase, out: Path, with_pictures: bool = True) -> list[
 @functools.cache
 def shared_views(draws: bool) -> OffscreenViews:
     return OffscreenViews(application_logic(), draws)
+
+
+def _write_picture(views: OffscreenViews, path: Path) -> Path:
+    with replacing(path) as draft:
+        views.picture().save(draft)
+    return path
 
 
 def _write_surface(model: Any, path: Path) -> Path:

@@ -39,7 +39,7 @@ def read_labels(node: Any) -> StoredImage:
     images = list(dict.fromkeys(segment.GetRepresentation(_LABELMAP) for segment in segments))
     volumes = {image: _in_world(image, node) for image in images if image and not image.IsEmpty()}
     extent = _extent(node, content, list(volumes.values()))
-    nothing = Volume(np.zeros((1, 1, 1), np.uint8), extent.part((0, 0, 0), (1, 1, 1)))
+    nothing = Volume.empty(extent)
     layers = [on_lattice(volumes.get(image, nothing), extent) for image in images]
     legend = [
         Segment(images.index(s.GetRepresentation(_LABELMAP)), s.GetLabelValue(), s.GetName())

@@ -18,6 +18,7 @@ from .detached import data_source
 from .voxels import (
     CHUNK_BYTES,
     as_layers,
+    check_dimensions,
     check_size,
     checked_grid,
     chunks_of,
@@ -86,8 +87,7 @@ def read(source: Source) -> StoredImage:
         stream = files.enter_context(source.open())
         header = _Header(name, stream)
         [dimensions] = header.whole_numbers("NDims", 1)
-        if not 2 <= dimensions <= 5:
-            raise damaged(name, f"its header gives {dimensions} dimensions")
+        check_dimensions(name, dimensions)
         size = header.whole_numbers("DimSize", dimensions)
         channels = header.whole_numbers("ElementNumberOfChannels", 1, "1")
         data = source

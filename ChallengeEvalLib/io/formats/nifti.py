@@ -11,7 +11,7 @@ from ...geometry.grid import LPS_TO_RAS, SAME_PLACE_VOXELS, Array, Grid
 from ...geometry.stored import StoredImage
 from ..inflating import fast_gzip
 from ..sources import Source, damaged
-from .voxels import as_layers, check_size, checked_grid, chunks_of, read_voxels
+from .voxels import as_layers, check_dimensions, check_size, checked_grid, chunks_of, read_voxels
 
 _FIELDS = {
     "sizeof_hdr": ("i4", 0),
@@ -53,8 +53,7 @@ def read(source: Source) -> StoredImage:
         stream = fast_gzip.GzipFile(fileobj=file) if is_gzipped else file
         header, order = _header(name, stream.read(_HEADER.itemsize))
         dimensions = int(header["dim"][0])
-        if not 2 <= dimensions <= 7:
-            raise damaged(name, f"its header gives {dimensions} dimensions")
+        check_dimensions(name, dimensions, 7)
         if header["datatype"] not in _TYPES:
             message = f"{name}: its voxels are colours or complex numbers. Save it with one number per voxel."
             raise InputError(Code.FORMAT_UNSUPPORTED, message)

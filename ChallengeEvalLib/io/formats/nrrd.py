@@ -19,6 +19,7 @@ from ..sources import Source, damaged
 from .detached import data_source
 from .voxels import (
     as_layers,
+    check_dimensions,
     checked_grid,
     chunks_of,
     header_lines,
@@ -69,8 +70,7 @@ def read(source: Source) -> StoredImage:
         stream = files.enter_context(source.open())
         header = _Header(name, stream)
         [dimensions] = header.whole_numbers("dimension", 1)
-        if not 2 <= dimensions <= 5:
-            raise damaged(name, f"its header gives {dimensions} dimensions")
+        check_dimensions(name, dimensions)
         size = header.whole_numbers("sizes", dimensions)
         data = source
         if written := header.fields.get("datafile"):

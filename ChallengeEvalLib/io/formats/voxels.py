@@ -23,6 +23,11 @@ def chunks_of(stream: IO[bytes] | Any) -> Iterator[bytes]:
     return iter(lambda: stream.read(CHUNK_BYTES), b"")
 
 
+def check_dimensions(name: str, count: int, most: int = 5) -> None:
+    if not 2 <= count <= most:
+        raise damaged(name, f"its header gives {count} dimensions")
+
+
 def check_size(name: str, size: Sequence[int], dtype: np.dtype[Any]) -> None:
     if min(size) < 1:
         raise damaged(name, f"its header gives a size of {' x '.join(map(str, size))}")
