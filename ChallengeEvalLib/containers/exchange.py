@@ -1,5 +1,6 @@
 """What goes into an entrant's container, and what is taken out."""
 
+import re
 import shutil
 from pathlib import Path
 
@@ -77,10 +78,12 @@ def collect(folder: Path, case: str, protocol: Protocol, team_folder: Path) -> s
 
 
 def _is_named_as_image(source: Source) -> bool:
-    """By a modality, or by having a mask beside it that is named after it."""
+    """By ending in a modality, or by having a reference beside it that is named after it."""
     stem = names.stem_of(source.file_name)
     others = (names.stem_of(other.file_name) for other in source.container.files_in(source.folder))
-    return names.mentions_image(stem) or any(other != stem == names.without_role(other) for other in others)
+    references = (other for other in others if other != stem and not names.mentions_prediction(other))
+    last_word = re.split(r"[\W_]", stem)[-1]
+    return names.mentions_image(last_word) or stem in map(names.without_role, references)
 
 
 def _looks_like_labels(voxels: Array) -> bool:

@@ -63,12 +63,15 @@ def run_entrants(
             raise ChallengeEvalError(
                 f"The team name {team!r} cannot be a folder's here. Use letters, digits and hyphens."
             )
+        if any((out / team).glob("*")) and not (out / LOGS / team).is_dir():
+            raise ChallengeEvalError(f"{out / team}: it holds files that no run wrote. Choose another --out.")
     image_ids = {team: engine.image_id(image) for team, image in entrants.items()}
     inputs = {case.case: input_files(case, terms.protocol) for case in cases}
     (out / _RECORDS).mkdir(parents=True, exist_ok=True)
     runs = []
     try:
         for team, image_id in image_ids.items():
+            (out / LOGS / team).mkdir(exist_ok=True)
             (out / team).mkdir(exist_ok=True)  # a team that fails every case is still ranked
             for run in _run_team(team, image_id, inputs, terms, engine, out):
                 runs.append(run)

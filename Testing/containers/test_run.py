@@ -124,8 +124,17 @@ def test_a_container_sees_only_its_cases_images_and_has_no_network_or_privileges
         assert f"{line}\n" in log()
 
 
-def test_plainly_named_references_are_never_passed_off_as_images(arguments, capsys):
-    save("references/Case01.mhd", box())
+def test_a_teams_own_files_in_the_output_folder_are_never_replaced(arguments, capsys):
+    submitted = save("out/team/Case01.nii.gz", box())
+    before = submitted.read_bytes()
+    assert command(*arguments("exit 1")) == 2
+    assert ("no run wrote" in capsys.readouterr().err, submitted.read_bytes()) == (True, before)
+
+
+@pytest.mark.parametrize("names", [["Case01"], ["Case01", "Case01_pred"], ["MR_01"]])
+def test_plainly_named_references_are_never_passed_off_as_images(arguments, capsys, names):
+    for name in names:
+        save(f"references/{name}.mhd", box())
     assert command(*arguments(SUCCEED, "--images", "references")) == 2
     assert "must not see" in capsys.readouterr().err
 
