@@ -17,7 +17,7 @@ ROOT = _HERE if (_HERE / "ChallengeEvalLib").is_dir() else _HERE.parent
 if str(ROOT) not in sys.path:
     sys.path.append(str(ROOT))
 
-from ChallengeEvalPanels import desktop  # noqa: E402
+from ChallengeEvalPanels import hooks  # noqa: E402
 
 
 class ChallengeEval(ScriptedLoadableModule):
@@ -46,7 +46,7 @@ class ChallengeEval(ScriptedLoadableModule):
             "The protocols follow IVDM3Seg (Zeng et al. 2019) and PROMISE12 (Litjens et al. 2014). "
             "Cite the challenge whose rules you use."
         )
-        desktop.register_at_startup(icon)
+        hooks.register_samples(icon)
 
 
 class ChallengeEvalWidget(ScriptedLoadableModuleWidget):
@@ -55,7 +55,7 @@ class ChallengeEvalWidget(ScriptedLoadableModuleWidget):
 
         super().setup()
         self.panel = Panel(ROOT / "Resources" / "UI" / "ChallengeEval.ui")
-        self.layout.addWidget(self.panel.station.widget)
+        self.layout.addWidget(self.panel.context.widget)
         self.panel.set_active(self.parent.isEntered)  # which it already is after a reload
 
     def enter(self) -> None:
@@ -68,8 +68,12 @@ class ChallengeEvalWidget(ScriptedLoadableModuleWidget):
         self.panel.close()
 
 
-class ChallengeEvalFileDialog(desktop.DropHandler):
+class ChallengeEvalFileDialog(hooks.DropHandler):
     """Slicer finds its handler of dropped folders by this name."""
+
+
+class ChallengeEvalFileWriter(hooks.SaveWatcher):
+    """Slicer finds its writer of scenes by this name."""
 
 
 class ChallengeEvalTest(ScriptedLoadableModuleTest):

@@ -65,7 +65,11 @@ def find_outliers(results: Results) -> list[Outlier]:
             if (outlier.team, outlier.case) not in explained:
                 explained.add((outlier.team, outlier.case))
                 found.append(outlier)
-    return sorted(found, key=lambda outlier: (list(REASONS).index(outlier.reason), -outlier.size))
+    return most_suspicious_first(found)
+
+
+def most_suspicious_first(outliers: list[Outlier]) -> list[Outlier]:
+    return sorted(outliers, key=lambda outlier: (list(REASONS).index(outlier.reason), -outlier.size))
 
 
 def _region(pair: PairResult) -> str:

@@ -1,5 +1,6 @@
 """Surfaces that carry the signed distances of the measurement that the table shows."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -15,53 +16,79 @@ ERROR_ARRAY = "Signed error (mm)"
 REGION_ARRAY = "Region"  # the row of the results table
 
 
-def error_surface(measured: Measurement, side: str, failure_mm: float) -> Any:
-    """One side's structures as vtkPolyData in RAS. Positive values mean that the prediction is too large.
+def structure_surface(measured: Measurement, name: str, side: str, failure_mm: float) -> Any:
+    """One side of one structure as vtkPolyData in RAS; empty if that side lacks it.
 
-    `failure_mm` colours a missed or spurious region where the protocol gives that no distance.
+    Positive values mean that the prediction is too large. `failure_mm` colours a missed or spurious
+    structure where the protocol gives that no distance.
     """
-    joined = vtk.vtkAppendPolyData()
-    joined.AddInputData(vtk.vtkPolyData())
-    rows = list(measured.regions)
-    for name, region in measured.structures.items():
-        mask = region.masks()[side == "prediction"]
-        if not mask.voxels.any():
-            continue
-        surface = _contour(mask)
-        indices = numpy_support.vtk_to_numpy(surface.GetPoints().GetData())[:, ::-1].astype(float) - 1
-        errors = _errors(region, side, indices + mask.start_in(region.sheet.grid), failure_mm)
-        surface = _in_patient(_smoothed(surface), mask)
-        surface.GetPointData().SetScalars(_named(ERROR_ARRAY, errors))
-        surface.GetPointData().AddArray(
-            _named(REGION_ARRAY, np.full(len(errors), rows.index(name), np.int32))
-        )
-        joined.AddInputData(surface)
-    joined.Update()
-    return joined.GetOutput()
+    region = measured.regions[name]
+    reference, prediction = region.masks()
+    mask = prediction if side == "prediction" else reference
+    if not mask.voxels.any():
+        return vtk.vtkPolyData()
+    surface = _contour(mask)
+    if region.result.status == "ok":
+        errors = _errors(region, side, mask, _vertex_indices(surface))
+    else:
+        size = region.result.values["hd_mm"] or failure_mm
+        errors = np.full(surface.GetNumberOfPoints(), size if side == "prediction" else -size)
+    surface = _in_patient(_smoothed(surface), mask)
+    row = list(measured.regions).index(name)
+    surface.GetPointData().SetScalars(_named(ERROR_ARRAY, errors))
+    surface.GetPointData().AddArray(_named(REGION_ARRAY, np.full(len(errors), row, np.int32)))
+    return surface
 
 
-def image_data(voxels: Array, image: Any = None) -> Any:
-    """A copy of a (k, j, i) array, in a new vtkImageData or the one given."""
+def joined(surfaces: Iterable[Any]) -> Any:
+    """One vtkPolyData that holds them all."""
+    append = vtk.vtkAppendPolyData()
+    append.AddInputData(vtk.vtkPolyData())
+    for surface in surfaces:
+        append.AddInputData(surface)
+    append.Update()
+    return append.GetOutput()
+
+
+def image_data(voxels: Array, image: Any = None, copy: bool = True) -> Any:
+    """A (k, j, i) array, in a new vtkImageData or the one given. Without `copy`, they may share memory."""
     image = vtk.vtkImageData() if image is None else image
     image.SetDimensions(voxels.shape[::-1])
-    image.GetPointData().SetScalars(_named("Voxels", voxels.ravel()))
+    image.GetPointData().SetScalars(_named("Voxels", voxels.ravel(), copy))
     return image
 
 
-def _named(name: str, values: Array) -> Any:
-    array = numpy_support.numpy_to_vtk(values, deep=True)
+def _named(name: str, values: Array, copy: bool = True) -> Any:
+    array = numpy_support.numpy_to_vtk(values, deep=copy)
     array.SetName(name)
     return array
 
 
-def _errors(region: MeasuredRegion, side: str, vertices: Array, failure_mm: float) -> Array:
-    """Each vertex lies half a voxel from the mask, and takes the nearest measured boundary voxel's value."""
-    if region.result.status != "ok":
-        size = region.result.values["hd_mm"] or failure_mm
-        return np.full(len(vertices), size if side == "prediction" else -size)
-    boundary, spacing = getattr(region.comparison, side), region.sheet.grid.spacing_mm
-    nearest = cKDTree(boundary.indices * spacing, balanced_tree=False).query(vertices * spacing)[1]
-    return region.comparison.signed_mm(boundary)[nearest]
+def _vertex_indices(surface: Any) -> Array:
+    """In the mask's (k, j, i) indices, without the padding that closed the surface."""
+    return numpy_support.vtk_to_numpy(surface.GetPoints().GetData())[:, ::-1] - 1
+
+
+def _errors(region: MeasuredRegion, side: str, mask: Volume, vertices: Array) -> Array:
+    """Gives each vertex the signed distance of the nearest measured boundary voxel.
+
+    A vertex lies halfway between a voxel of the mask and one outside it. The former is nearly always a
+    measured one, and can be looked up. Only where boundaries are found within slices is a search needed.
+    """
+    boundary = getattr(region.comparison, side)
+    signed_mm = region.comparison.signed_mm(boundary)
+    indices = boundary.indices - mask.start_in(region.sheet.grid)
+    # One more along each axis, which also answers for the index -1.
+    numbers = np.full(np.add(mask.grid.shape, 1), -1, np.int32)
+    numbers[tuple(indices.T)] = np.arange(len(indices))
+    below = numbers[tuple(np.floor(vertices).astype(int).T)]
+    above = numbers[tuple(np.ceil(vertices).astype(int).T)]
+    nearest = np.maximum(below, above)
+    if (is_unmeasured := nearest < 0).any():
+        spacing = mask.grid.spacing_mm
+        tree = cKDTree(indices * spacing, balanced_tree=False)
+        nearest[is_unmeasured] = tree.query(vertices[is_unmeasured] * spacing)[1]
+    return signed_mm[nearest]
 
 
 def _contour(mask: Volume) -> Any:
@@ -86,12 +113,16 @@ def _smoothed(surface: Any) -> Any:
 
 
 def _in_patient(surface: Any, mask: Volume) -> Any:
-    indices = numpy_support.vtk_to_numpy(surface.GetPoints().GetData())[:, ::-1] - 1
-    surface.GetPoints().SetData(_named("Points", lps_to_ras(mask.grid.to_lps(indices))))
+    points_ras = lps_to_ras(mask.grid.to_lps(_vertex_indices(surface)))
+    surface.GetPoints().SetData(_named("Points", points_ras))
+    if np.linalg.det(mask.grid.ijk_to_ras) < 0:  # a mirroring turns the triangles inside out
+        reverse = vtk.vtkReverseSense()
+        reverse.SetInputData(surface)
+        reverse.Update()
+        surface = reverse.GetOutput()
     normals = vtk.vtkPolyDataNormals()
     normals.SetInputData(surface)
     normals.SplittingOff()
-    normals.ConsistencyOn()
-    normals.SetFlipNormals(bool(np.linalg.det(mask.grid.ijk_to_ras) < 0))
+    normals.ConsistencyOff()
     normals.Update()
     return normals.GetOutput()

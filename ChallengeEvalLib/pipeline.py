@@ -58,10 +58,9 @@ def evaluate(
     options = Options(None if threshold is None else float(threshold), strict)
     folder = None if out is None else output_folder(out)
     store = Store(folder) if folder else None
-    with_html = bool(folder) and report and not missing_html_packages()
     if not (scheduler and backend == "cupy"):  # there, it is the workers that need a GPU
         check_backend(backend)
-    settings = Settings(rules, options, backend, store, with_html)
+    settings = Settings(rules, options, backend, store, pictures=bool(folder) and report)
     request = Request(reference, named, rules, options, submissions, second_observer, images, cases, teams)
     planned = plan(request, settings, folder)
     decisions = load_results(folder).decisions if folder and (folder / FILE_NAME).exists() else ()
@@ -70,7 +69,7 @@ def evaluate(
     results = run_plan(planned, jobs, scheduler, decisions, progress)
     digest = Digest.of(replace(results, synthetic=synthetic))
     if folder and store:
-        write_outputs(digest, folder, store.picture if with_html else None)
+        write_outputs(digest, folder, store.picture if report else None)
     return digest
 
 
@@ -83,7 +82,7 @@ def rank_results(
     target = output_folder(out)
     if (target / FILE_NAME).exists() and load_results(target).cases != digest.results.cases:
         raise ChallengeEvalError(f"{target}: it holds another run's results. Choose another --out.")
-    write_outputs(digest, target, Store(folder).picture if report and not missing_html_packages() else None)
+    write_outputs(digest, target, Store(folder).picture if report else None)
     return digest
 
 
@@ -110,7 +109,7 @@ def decide(source: PathLike, case: str, action: Literal["exclude", "keep"], reas
     """Records an organiser's decision in a results folder, and rewrites what derives from it."""
     folder = results_folder(source)
     digest = Digest.of(settling.decide(load_results(folder), case, action, reason))
-    write_outputs(digest, folder, None if missing_html_packages() else Store(folder).picture)
+    write_outputs(digest, folder, Store(folder).picture)
     return digest
 
 

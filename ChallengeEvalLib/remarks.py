@@ -16,13 +16,25 @@ _PLACES = {"left": "on the left", "right": "on the right"}
 
 
 def worst_region(regions: Sequence[RegionResult]) -> RegionResult | None:
-    """A missed or spurious region; otherwise the one with the largest error, and the last of equals."""
+    """The first of `worst_first`, unless no region has an error."""
+    return next((region for region in worst_first(regions) if region.worst_error), None)
+
+
+def worst_first(regions: Sequence[RegionResult]) -> list[RegionResult]:
+    """Missed and spurious regions, then the others by their largest error. Of equals, the last leads."""
 
     def size(region: RegionResult) -> float:
         error = region.worst_error
-        return float("inf") if error is None or error.signed_mm is None else abs(error.signed_mm)
+        if error is None:
+            return -1.0
+        return float("inf") if error.signed_mm is None else abs(error.signed_mm)
 
-    return max((region for region in reversed(regions) if region.worst_error), key=size, default=None)
+    return sorted(regions, key=size)[::-1]
+
+
+def structure_title(region: str) -> str:
+    """A region's name as a list shows it, where a bare number would read as a row's."""
+    return f"Label {region}" if region.isdecimal() else region
 
 
 def error_in_words(region: RegionResult) -> str:

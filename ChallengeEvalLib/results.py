@@ -64,6 +64,11 @@ class PairResult:
     dice: float | None = None  # the mean over the structures, which the audit goes by under any protocol
     voxels_sha256: str = ""  # of the scored voxels, however they were stored; empty if there are none
 
+    @property
+    def listed_dice(self) -> float | None:
+        """The Dice by which lists and plots order pairs. A missing or invalid prediction has 0."""
+        return 0.0 if self.status in ("missing", "invalid") else self.dice
+
     def mean(self, key: str) -> float | None:
         """The mean over the regions that either side has; None if one of them has no value."""
         values = [region.values.get(key) for region in self.regions if region.status != "absent"]

@@ -1,154 +1,216 @@
-"""A challenge's leaderboard and outliers, and the organiser's decisions on them."""
+"""A challenge's outliers, cases and leaderboard, and the organiser's decisions on them."""
 
 from pathlib import Path
 from typing import Literal
 
 import qt
 
-from ChallengeEvalLib.audit import REASONS
+from ChallengeEvalLib.audit import Outlier
+from ChallengeEvalLib.errors import ChallengeEvalError
 from ChallengeEvalLib.evaluation.opening import open_result
-from ChallengeEvalLib.findings import Code
-from ChallengeEvalLib.palette import OTHER_TEAM_HEXES
+from ChallengeEvalLib.evaluation.settling import standing_decisions
 from ChallengeEvalLib.pipeline import decide, rank_results, results_folder
 from ChallengeEvalLib.report.digest import Digest
-from ChallengeEvalLib.report.numbers import headline_column, rank_range
-from ChallengeEvalLib.report.outputs import missing_html_packages
-from ChallengeEvalLib.results import CaseRecord, PairResult, load_results
-from ChallengeEvalLib.scene.layout import Layout
-from ChallengeEvalLib.scene.plot import DicePlot
+from ChallengeEvalLib.report.numbers import counted
+from ChallengeEvalLib.report.outputs import has_current_report, missing_html_packages
+from ChallengeEvalLib.results import Results, load_results
+from ChallengeEvalLib.review.auditing import decision_in_words, outliers_to_audit
+from ChallengeEvalLib.scene.viewer import Exhibit
 
 from . import desktop
-from .display import Display
-from .station import Station, checked_rows, fill_checklist, fill_table
+from .audit_lists import FIRST_TEAM_COLUMN, list_cases, list_outliers, list_standings, team_colours
+from .audit_plot import AuditPlot
+from .case_view import CaseView
+from .context import PanelContext
+from .paths import PathField
+from .stage import Stage
+from .tables import select_row
+from .team_list import TeamList
 
 
 class AuditTab:
-    def __init__(self, station: Station, display: Display) -> None:
-        self._station, self._ui, self._display = station, station.ui, display
+    def __init__(self, context: PanelContext, stage: Stage, view: CaseView) -> None:
+        self._context, self._ui, self._stage, self._view = context, context.ui, stage, view
         self.digest: Digest | None = None
-        self.plot: DicePlot | None = None
-        self._folder = Path()
-        self._pairs: list[
-            tuple[PairResult, str, tuple[str, ...]]
-        ] = []  # with its explanation and fellow teams
-        self._case = ""
-        self._others: list[str] = []
+        self.folder = Path()
+        self.team = self.case = ""
+        self._is_open = False  # whether the case on show is this tab's
+        self._outliers: list[Outlier] = []
+        self._position = -1  # of the outlier that was opened last
+        self._results_path = PathField(context, "results", chosen=self.open)
+        self.plot = AuditPlot(context, self._show_pair)
+        self._teams = TeamList(context, stage.viewer)
         ui = self._ui
         ui.auditBox.setVisible(False)
-        station.add_browser("results", self.open)
-        station.on_click(ui.openResultsButton, self.open)
-        station.on_click(ui.excludeButton, lambda: self._decide("exclude"))
-        station.on_click(ui.keepButton, lambda: self._decide("keep"))
-        station.on_click(ui.reportButton, self._open_report)
-        station.on_row(ui.outlierTable, self._show_outlier)
-        station.on(ui.otherTeamsList, "itemChanged(QListWidgetItem*)", self._show_others)
-        display.before_leaving.append(lambda: ui.decisionBox.setVisible(False))
+        context.on_click(ui.openResultsButton, self.open)
+        context.on_click(ui.nextOutlierButton, lambda: self._step(1), "N")
+        context.on_click(ui.previousOutlierButton, lambda: self._step(-1), "P")
+        context.on_click(ui.excludeButton, lambda: self._decide("exclude"))
+        context.on_click(ui.keepButton, lambda: self._decide("keep"))
+        context.on_click(ui.reportButton, self._open_report)
+        context.on_row(ui.outlierTable, self._show_outlier)
+        context.on_row(ui.caseTable, self._show_clicked_cell)
+        context.on_row(ui.leaderboardTable, self._show_clicked_team)
+        context.on(ui.auditLists, "currentChanged(int)", self._list_cases)
+        view.before_leaving.append(self._leave)
+        stage.after_showing.append(self._add_plot_and_teams)
+        stage.before_withdrawing.append(self.plot.remove)
+
+    @property
+    def results(self) -> Results:
+        assert self.digest
+        return self.digest.results
+
+    def enter(self) -> None:
+        if self.digest:
+            self._show_pair(self.team, self.case)
+
+    def open_path(self, path: Path) -> None:
+        self._results_path.set(path)
+        self.open()
 
     def open(self) -> None:
-        folder = results_folder(self._station.required_path("results", "a results folder"))
+        folder = results_folder(self._results_path.required("a results folder"))
         with desktop.busy():
             digest = Digest.of(load_results(folder))
-            self._display.leave()
-            self._folder = folder
-            desktop.arrange(_layout(digest.results.cases[0]))
-            self._list(digest, {})
-        self._station.say("Click an outlier to see it." if digest.outliers else "Nothing stands out.")
-
-    def remove_plot(self) -> None:
-        if self.plot:
-            self.plot.folder.remove()
-        self.plot = None
+        self._results_path.remember()
+        self._view.leave()
+        self.folder, self._position = folder, -1
+        self._list(digest, earlier_ranks={})
+        self._ui.auditBox.setVisible(True)
+        if self._outliers:
+            self._ui.auditLists.setCurrentWidget(self._ui.outliersPage)
+            self._show_outlier(0)
+        else:
+            self._ui.auditLists.setCurrentWidget(self._ui.casesPage)
+            self._show_pair(self.results.teams[0].team, self.results.cases[0].case)
+            self._context.say("Nothing stands out.")
 
     def _list(self, digest: Digest, earlier_ranks: dict[str, int]) -> None:
-        self.digest, protocol = digest, digest.results.protocol
-        columns = [headline_column(key, protocol) for key in protocol.ranking.by]
-        rows = []
-        for one in digest.analysis.standings:
-            was = earlier_ranks.get(one.team, one.rank)
-            values = (c.text(one.aggregates[c.key]) for c in columns)
-            rows.append(
-                [
-                    f"{one.rank}{f' (was {was})' * (was != one.rank)}",
-                    one.team,
-                    *values,
-                    rank_range(one.rank_interval),
-                ]
-            )
-        fill_table(
-            self._ui.leaderboardTable, ["Rank", "Team", *(c.heading for c in columns), "Rank, 95 %"], rows, 5
-        )
-        self._pairs = [(one.example, one.explanation, one.other_teams) for one in digest.outliers]
-        rows = [[one.team or "all", one.case or "several", REASONS[one.reason]] for one in digest.outliers]
-        # An excluded case stays in the list, so that the decision can be undone.
-        for pair in {pair.case: pair for pair in reversed(digest.results.set_aside)}.values():
-            reasons = [decision.reason for decision in digest.results.decisions if decision.case == pair.case]
-            self._pairs.append((pair, f"Excluded: {reasons[-1]}", ()))
-            rows.append(["all", pair.case, "Excluded"])
-        fill_table(self._ui.outlierTable, ["Team", "Case", "Outlier"], rows, 5)
-        self._ui.auditBox.setVisible(True)
-        self.remove_plot()
-        self.plot = DicePlot(self._station.scene, digest.results)
-        self.plot.show()
+        ui, results = self._ui, digest.results
+        self.digest, self._outliers = digest, outliers_to_audit(digest)
+        self.plot.remove()
+        list_outliers(ui.outlierTable, self._outliers, results)
+        list_standings(ui.leaderboardTable, digest, earlier_ranks)
+        ui.caseTable.setRowCount(0)
+        self._list_cases()
+        decided = len(standing_decisions(results))
+        ui.auditSummaryLabel.setText(f"{decided} of {counted(len(results.cases), 'case')} decided")
 
-    def _show_outlier(self, row: int) -> None:
+    def _list_cases(self) -> None:
+        """Only once it is looked at, since it has a cell for every pair."""
+        ui = self._ui
+        if (
+            self.digest
+            and ui.auditLists.currentWidget().objectName == "casesPage"
+            and not ui.caseTable.rowCount
+        ):
+            list_cases(ui.caseTable, self.results)
+            self._select_cell()
+
+    def _select_cell(self) -> None:
+        cases = [case.case for case in self.results.cases]
+        teams = [team.team for team in self.results.teams]
+        if self._is_open and self._ui.caseTable.rowCount:
+            self._ui.caseTable.setCurrentCell(
+                cases.index(self.case), FIRST_TEAM_COLUMN + teams.index(self.team)
+            )
+
+    def _step(self, step: int) -> None:
+        if 0 <= self._position + step < len(self._outliers):
+            self._ui.auditLists.setCurrentWidget(self._ui.outliersPage)
+            self._show_outlier(self._position + step)
+        else:
+            self._context.say(f"There is no {'later' if step > 0 else 'earlier'} outlier.")
+
+    def _show_outlier(self, position: int) -> None:
+        self._position = position
+        example = self._outliers[position].example
+        self._show_pair(example.team, example.case)
+
+    def _show_clicked_cell(self, row: int) -> None:
+        column = self._ui.caseTable.currentColumn() - FIRST_TEAM_COLUMN
+        team = self.results.teams[column].team if column >= 0 else self.team
+        self._show_pair(team, self.results.cases[row].case)
+
+    def _show_clicked_team(self, row: int) -> None:
         assert self.digest
-        ui, results = self._ui, self.digest.results
-        pair, explanation, involved = self._pairs[row]
+        self._show_pair(self.digest.teams[row], self.case)
+
+    def _show_pair(self, team: str, case: str) -> None:
+        """Any team on any case, at its worst error."""
+        self._view.leave()
         with desktop.busy():
-            self._display.show(
-                open_result(results, pair.team, pair.case),
-                f"{pair.case} {pair.team}",
-                layout=_layout(results.case(pair.case)),
-            )
-        self._station.viewer.go_to()
-        self._case = pair.case
-        self._others = sorted(
-            (team for team in self.digest.teams if team != pair.team), key=lambda team: team not in involved
-        )
-        fill_checklist(ui.otherTeamsList, self._others, [False] * len(self._others))
-        was_blocked = ui.otherTeamsList.blockSignals(True)
-        for index in range(len(self._others)):
-            swatch = qt.QPixmap(12, 12)
-            swatch.fill(qt.QColor(OTHER_TEAM_HEXES[index % len(OTHER_TEAM_HEXES)]))
-            ui.otherTeamsList.item(index).setIcon(qt.QIcon(swatch))
-        ui.otherTeamsList.blockSignals(was_blocked)
-        ui.explanationLabel.setText(explanation)
-        ui.reasonEdit.setText("")
-        ui.decisionBox.setVisible(True)
+            opened = open_result(self.results, team, case)
+            self.team, self.case = team, case
+            exhibit = Exhibit(opened, opened.files.title, team_colour=team_colours(self.results)[team])
+            self._view.show(exhibit, with_plot=True)
+        self._is_open = True
+        self._teams.fill(self.results, team, case)
+        self._add_plot_and_teams()
+        outlier = self._explain()
+        self._view.go_to(outlier.region if outlier else "")
+        self._ui.reasonEdit.setText("")
+        self._ui.decisionBox.setVisible(True)
 
-    def _show_others(self) -> None:
-        assert self.digest
-        viewer, chosen = self._station.viewer, checked_rows(self._ui.otherTeamsList)
-        for index, team in enumerate(self._others):
-            if index not in chosen:
-                viewer.hide_other(team)
-            elif team not in viewer.other_teams:
-                other = open_result(self.digest.results, team, self._case, with_images=False)
-                viewer.show_other(other, index)
-                if problems := [
-                    f.message
-                    for f in other.findings
-                    if f.severity == "error" or f.code == Code.FILE_CHANGED.key
-                ]:
-                    self._station.say(f"{team}: {' '.join(problems)}", is_alert=True)
+    def _explain(self) -> Outlier | None:
+        """Says why the open pair is an outlier, if it is one, and what was decided about its case."""
+        pairs = [(outlier.example.team, outlier.example.case) for outlier in self._outliers]
+        open_pair = self.team, self.case
+        is_outlier = open_pair in pairs
+        if is_outlier and pairs[self._position : self._position + 1] != [open_pair]:
+            self._position = pairs.index(open_pair)
+        outlier = self._outliers[self._position] if is_outlier else None
+        decision = decision_in_words(standing_decisions(self.results).get(self.case))
+        lines = [line for line in (decision, outlier.explanation if outlier else "") if line]
+        self._ui.explanationLabel.setText("\n".join(lines))
+        self._ui.explanationLabel.setVisible(bool(lines))
+        select_row(self._ui.outlierTable, self._position if outlier else None)
+        self._select_cell()
+        return outlier
+
+    def _add_plot_and_teams(self) -> None:
+        if self._is_open:
+            self.plot.show(self.results, self.team, self.case)
+            self._teams.show_ticked()
+
+    def _leave(self) -> None:
+        self._is_open = False
+        self._ui.decisionBox.setVisible(False)
 
     def _decide(self, action: Literal["exclude", "keep"]) -> None:
         assert self.digest
-        ranks = {one.team: one.rank for one in self.digest.analysis.standings}
-        if self._ui.reasonEdit.text.strip():
-            desktop.offer_install(missing_html_packages())
+        reason = self._ui.reasonEdit.text.strip()
+        if not reason:
+            self._ui.reasonEdit.setFocus()
+            raise ChallengeEvalError("A decision needs a reason, which the report will show.")
+        if has_current_report(self.folder):
+            if_declined = (
+                "Without them, the decision is recorded, and the reports stay but are marked as outdated."
+            )
+            desktop.offer_install(missing_html_packages(), if_declined)
+        ranks = {standing.team: standing.rank for standing in self.digest.analysis.standings}
         with desktop.busy():
-            self._list(decide(self._folder, self._case, action, self._ui.reasonEdit.text), ranks)
-        self._station.say(f"{self._case} is {'excluded for every team' if action == 'exclude' else 'kept'}.")
+            self._list(decide(self.folder, self.case, action, reason), ranks)
+        self._add_plot_and_teams()
+        self._explain()
+        self._ui.reasonEdit.setText("")
+        self._ui.reasonEdit.clearFocus()  # so that N steps on
+        outcome = "excluded for every team" if action == "exclude" else "kept"
+        has_moved = any(ranks.get(one.team) != one.rank for one in self.digest.analysis.standings)
+        self._context.say(
+            f"{self.case} is {outcome}. {'Ranks have changed.' if has_moved else 'No rank changes.'}"
+        )
 
     def _open_report(self) -> None:
-        if not (self._folder / "report.html").is_file():
-            desktop.offer_install(missing_html_packages())
+        if not has_current_report(self.folder):
+            desktop.offer_install(
+                missing_html_packages(), "Without them, no up-to-date report can be written."
+            )
+            if missing_html_packages():
+                return
             with desktop.busy():
-                rank_results(self._folder, self._folder)
-        if (self._folder / "report.html").is_file():
-            qt.QDesktopServices.openUrl(qt.QUrl.fromLocalFile(str(self._folder / "report.html")))
-
-
-def _layout(case: CaseRecord) -> Layout:
-    return Layout(len(case.images), with_plot=True)
+                rank_results(self.folder, self.folder)
+        report = self.folder / "report.html"
+        self._context.say(f"The report is {report}")
+        qt.QDesktopServices.openUrl(qt.QUrl.fromLocalFile(str(report)))

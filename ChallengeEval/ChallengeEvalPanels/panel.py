@@ -1,81 +1,146 @@
-"""Puts the parts of the panel together, and follows the scene."""
+"""Puts the parts of the panel together, and follows the module and the scene as they open and close."""
 
 from pathlib import Path
 
 from ChallengeEvalLib.demo import make_demo
+from ChallengeEvalLib.review.sources import propose
+from ChallengeEvalLib.review.worklist import Order
 
 from . import desktop
 from .audit_tab import AuditTab
 from .case_tab import CaseTab
-from .display import Display
+from .case_view import CaseView
+from .context import PanelContext
+from .protocol_box import ProtocolBox
 from .review_tab import ReviewTab
-from .rules import Rules
-from .station import Station
+from .stage import Stage
+
+CASE, REVIEW, AUDIT = range(3)
 
 
 class Panel:
+    """The views always show the case of the tab in front, or else they are the user's."""
+
     def __init__(self, ui_file: Path) -> None:
-        self.station = station = Station(ui_file)
-        self.ui = station.ui
-        self.rules, self.display = Rules(station), Display(station)
-        self.case_tab = CaseTab(station, self.rules, self.display)
-        self.review_tab = ReviewTab(station, self.rules, self.display)
-        self.audit_tab = AuditTab(station, self.display)
-        station.on(self.ui.tabs, "currentChanged(int)", self._fit_tab)
+        self.context = context = PanelContext(ui_file)
+        self.ui = ui = context.ui
+        self.stage = Stage(context)
+        self.protocol_box = ProtocolBox(context)
+        self.view = CaseView(context, self.stage)
+        self.case_tab = CaseTab(context, self.protocol_box, self.view)
+        self.review_tab = ReviewTab(context, self.protocol_box, self.stage, self.view)
+        self.audit_tab = AuditTab(context, self.stage, self.view)
+        self._is_active = False
+        self._probe_was_collapsed = False
+        self._tab = CASE
+        context.on(ui.tabs, "currentChanged(int)", self._enter_tab)
+        context.on_click(ui.toAuditButton, self._audit_worklist)
+        context.on_click(ui.toReviewButton, lambda: self.review(self.audit_tab.folder))
         self._fit_tab()
-        scene, leave = station.scene, station.guarded(self.clear)
+        self.case_tab.enter()
+        # Once an import has ended, Slicer has still to set up the layout that it brought.
+        self._after_import = context.timer(0, self._resume)
+        scene = context.scene
         self._observers = [
-            scene.AddObserver(scene.StartCloseEvent, lambda *_: leave()),
-            scene.AddObserver(scene.NodeAddedEvent, lambda *_: self.case_tab.list_nodes()),
-            scene.AddObserver(scene.NodeRemovedEvent, lambda *_: self.case_tab.list_nodes()),
+            scene.AddObserver(scene.StartCloseEvent, lambda *_: context.guarded(self._close_case)()),
+            scene.AddObserver(scene.StartImportEvent, lambda *_: context.guarded(self._withdraw)()),
+            scene.AddObserver(scene.EndImportEvent, lambda *_: self._after_import.start()),
         ]
 
     def set_active(self, is_active: bool) -> None:
-        """In other modules the keys are theirs; Segment Editor uses the same ones."""
-        for shortcut in self.station.shortcuts.values():
-            shortcut.setEnabled(is_active)
-        self.case_tab.list_nodes()
+        """In other modules, the keys, the views and the scene are the user's alone."""
+        if is_active == self._is_active:
+            return
+        self._is_active = is_active
+        if is_active:
+            self._probe_was_collapsed = desktop.collapse_data_probe(True)
+            self.context.guarded(self._resume)()
+        else:
+            self.context.guarded(self._withdraw)()
+            desktop.collapse_data_probe(self._probe_was_collapsed)
+        self.context.keys.set_enabled(is_active and self.review_tab.correction_box.copy is None)
 
-    def open_dropped(self, path: str) -> None:
-        self.ui.sourcesButton.setChecked(True)
-        self.ui.sourcesBox.setVisible(True)
-        self.ui.tabs.setCurrentWidget(self.ui.reviewTab)
-        self.ui.worklistEdit.setText(path)
-        self.ui.worklistReferenceEdit.setText("")
-        self.ui.worklistImagesEdit.setText("")
-        self.station.guarded(self.review_tab.worklist_box.open)()
-        if self.review_tab.sitting and self.review_tab.sitting.worklist.sources.is_results:
-            self.ui.resultsEdit.setText(self.ui.worklistEdit.text)
+    def open_dropped(self, path: Path) -> None:
+        """Results go to Audit, unless they are wanted for a review. Anything else becomes a worklist."""
+
+        def open_path() -> None:
+            is_reviewing = self._tab == REVIEW or self.review_tab.worklist_box.order is Order.BLINDED
+            if propose(path).is_results and not is_reviewing:
+                self.audit(path)
+            else:
+                self.review(path)
+
+        self.context.guarded(open_path)()
 
     def open_demo(self, name: str, folder: Path) -> None:
         def generate() -> None:
             with desktop.busy():
                 make_demo(name, folder)
-            self.open_synthetic(folder / name / "results")
+            self.review(folder / name / "results", stand_in_name="demo")
 
-        self.station.guarded(generate)()
+        self.context.guarded(generate)()
 
-    def open_synthetic(self, folder: Path) -> None:
-        """Under a passing name, so that no real review starts under it."""
-        reviewer = self.ui.reviewerEdit.text
-        self.ui.reviewerEdit.setText(reviewer or "demo")
-        self.open_dropped(str(folder))
-        self.ui.reviewerEdit.setText(reviewer)
+    def review(self, path: Path, stand_in_name: str = "") -> None:
+        self._bring_to_front(REVIEW)
+        self.protocol_box.move_to(self.ui.reviewProtocolSlot)
+        self.review_tab.worklist_box.open_path(path, stand_in_name)
+
+    def audit(self, folder: Path) -> None:
+        self._bring_to_front(AUDIT)
+        self.audit_tab.open_path(folder)
 
     def close(self) -> None:
         self.set_active(False)
-        self.review_tab.worklist_box.close()
+        self.review_tab.scoring_box.close()
+        self.review_tab.correction_box.close()
+        self.context.keys.remove()
         for tag in self._observers:
-            self.station.scene.RemoveObserver(tag)
-        self.station.guarded(self.clear)()
+            self.context.scene.RemoveObserver(tag)
+        self.stage.close()
 
-    def clear(self) -> None:
-        self.display.leave()
-        self.audit_tab.remove_plot()
+    def _audit_worklist(self) -> None:
+        session = self.review_tab.session
+        if session and (folder := session.worklist.sources.results_folder):
+            self.audit(folder)
+
+    def _enter_tab(self) -> None:
+        self._bring_to_front(self.ui.tabs.currentIndex)
+        (self.case_tab, self.review_tab, self.audit_tab)[self._tab].enter()
+
+    def _bring_to_front(self, tab: int) -> None:
+        """With no case open. If the present one cannot be left, its tab stays in front."""
+        try:
+            self.view.leave()
+            self.stage.withdraw()
+            self.context.say("")
+            self._tab = tab
+        finally:
+            was_blocked = self.ui.tabs.blockSignals(True)
+            self.ui.tabs.setCurrentIndex(self._tab)
+            self.ui.tabs.blockSignals(was_blocked)
+            self._fit_tab()
 
     def _fit_tab(self) -> None:
         """Qt makes every tab as high as the highest, unless the others' contents are hidden."""
-        tabs = self.ui.tabs
-        self.ui.rulesBox.setVisible(tabs.currentWidget().objectName != "auditTab")
-        for index, content in enumerate((self.ui.caseContent, self.ui.reviewContent, self.ui.auditContent)):
-            content.setVisible(index == tabs.currentIndex)
+        ui = self.ui
+        for index, content in enumerate((ui.caseContent, ui.reviewContent, ui.auditContent)):
+            content.setVisible(index == self._tab)
+        ui.mainBox.layout().setStretchFactor(ui.tabs, 0 if self._tab == CASE else 1)
+
+    def _withdraw(self) -> None:
+        try:
+            self.review_tab.save()
+        finally:
+            self.stage.withdraw()
+
+    def _resume(self) -> None:
+        self._after_import.stop()
+        if self._is_active:
+            self.stage.resume()
+
+    def _close_case(self) -> None:
+        try:
+            self.view.leave()
+            self.case_tab.forget()
+        finally:
+            self.stage.withdraw()

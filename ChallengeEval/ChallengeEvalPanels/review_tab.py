@@ -2,99 +2,161 @@
 
 import functools
 
+from ChallengeEvalLib.errors import ChallengeEvalError
+from ChallengeEvalLib.evaluation.opening import OpenCase
+from ChallengeEvalLib.remarks import structure_title
 from ChallengeEvalLib.report.numbers import counted
-from ChallengeEvalLib.review.sitting import Sitting
+from ChallengeEvalLib.review.corrections import load_correction
+from ChallengeEvalLib.review.session import ReviewSession
 from ChallengeEvalLib.review.verdicts import RATINGS
-from ChallengeEvalLib.scene.editable import EditableCopy
+from ChallengeEvalLib.review.worklist import Order
+from ChallengeEvalLib.scene.viewer import Exhibit
 
 from . import desktop
-from .display import Display
-from .rules import Rules
-from .station import Station, fill_table
+from .case_view import CaseView
+from .context import PanelContext, in_panel_words
+from .correction_box import CorrectionBox
+from .paths import ask_export_folder
+from .protocol_box import ProtocolBox
+from .scoring_box import ScoringBox
+from .stage import Stage
+from .tables import fill_table, fit_columns, select_row, set_cell
 from .worklist_box import WorklistBox
 
 
 class ReviewTab:
-    def __init__(self, station: Station, rules: Rules, display: Display) -> None:
-        self._station, self._ui, self._display = station, station.ui, display
-        self.sitting: Sitting | None = None
-        self.copy: EditableCopy | None = None
+    def __init__(
+        self, context: PanelContext, protocol_box: ProtocolBox, stage: Stage, view: CaseView
+    ) -> None:
+        self._context, self._ui, self._protocol_box, self._view = context, context.ui, protocol_box, view
+        self.session: ReviewSession | None = None
         self._is_open = False  # whether the case on show is this tab's
-        self._region = ""
-        self.worklist_box = WorklistBox(station, rules, self._begin, self._rescored)
+        self._region = ""  # the one being rated; empty for the whole case
+        self.worklist_box = WorklistBox(context, protocol_box, self._begin)
+        self.scoring_box = ScoringBox(context, self._show_scores)
+        self.correction_box = CorrectionBox(context, stage, self._back_from_editor)
         ui = self._ui
-        self._buttons = {
-            rating: getattr(ui, f"verdict{number}Button") for number, rating in enumerate(RATINGS, 1)
-        }
-        for number, (rating, button) in enumerate(self._buttons.items(), 1):
-            button.setText(f"{number}  {RATINGS[rating]}")
-            station.on_click(button, functools.partial(self._rate, rating), str(number))
-        station.on_click(ui.nextButton, lambda: self._step(1), "N")
-        station.on_click(ui.previousButton, lambda: self._step(-1), "P")
-        station.on_click(ui.commentButton, ui.commentEdit.setFocus, "C")
-        station.on_click(ui.sourcesButton, lambda: ui.sourcesBox.setVisible(ui.sourcesButton.checked))
-        station.on_click(ui.correctButton, self._correct)
-        station.on_click(ui.rescoreButton, self._save_correction)
-        station.on_click(ui.exportVerdictsButton, self._export)
-        station.on(ui.commentEdit, "editingFinished()", self._record)
-        station.on(ui.commentEdit, "returnPressed()", ui.commentEdit.clearFocus)
-        station.on(ui.regionCombo, "activated(int)", self._change_region)
-        station.on_row(ui.worklistTable, self._open)
-        display.before_leaving.append(self._leave)
-        ui.sittingBox.setVisible(False)
+        self._buttons = {}
+        for number, (rating, title) in enumerate(RATINGS.items(), 1):
+            button = self._buttons[rating] = getattr(ui, f"verdict{number}Button")
+            button.setText(f"{number} {title}")
+            context.on_click(button, functools.partial(self._rate, rating), str(number))
+        context.on_click(ui.nextButton, lambda: self._step(1), "N")
+        context.on_click(ui.previousButton, lambda: self._step(-1), "P")
+        context.on_click(ui.commentButton, ui.commentEdit.setFocus, "C")
+        context.on_click(ui.correctButton, self._correct)
+        context.on_click(ui.exportVerdictsButton, self._export)
+        context.on_click(
+            ui.exceptionsButton, lambda: ui.exceptionsText.setVisible(ui.exceptionsButton.checked)
+        )
+        context.on(ui.commentEdit, "editingFinished()", self._record)
+        context.on(ui.commentEdit, "returnPressed()", ui.commentEdit.clearFocus)
+        context.on(ui.regionCombo, "activated(int)", self._change_region)
+        context.on_row(ui.worklistTable, self._open)
+        view.before_leaving.append(self._leave)
+        ui.sessionBox.setVisible(False)
 
-    def _begin(self, sitting: Sitting) -> None:
-        ui = self._ui
-        self._display.leave()
-        self.sitting = sitting
-        ui.sourcesButton.setChecked(False)
-        ui.sourcesBox.setVisible(False)
-        ui.sittingBox.setVisible(True)
-        ui.exceptionsList.clear()
-        ui.exceptionsList.addItems(sitting.worklist.exceptions)
-        ui.exceptionsList.setVisible(bool(sitting.worklist.exceptions) and not sitting.is_blind)
-        self._list(sitting)
-        self._open(sitting.position)
+    def enter(self) -> None:
+        self._protocol_box.move_to(self._ui.reviewProtocolSlot)
+        if self.session:
+            self._open(self.session.position)
 
-    def _rescored(self) -> None:
-        if self.sitting:
-            self.sitting.reorder()
-            self._list(self.sitting)
+    def save(self) -> None:
+        """Whatever is half done: a comment, or a correction."""
+        self._record()
+        self.correction_box.finish()
 
-    def _list(self, sitting: Sitting) -> None:
+    def _begin(self, session: ReviewSession) -> None:
+        ui, worklist = self._ui, session.worklist
+        self._view.leave()
+        self.session = session
+        self.scoring_box.offer(worklist, self._protocol_box.as_arguments())
+        summary = f"{session.reviewer}, {worklist.protocol.title or worklist.protocol.name}"
+        ui.sourcesSection.text = f"Worklist: {summary}".replace("&", "&&")
+        ui.sessionBox.setVisible(True)
+        ui.exceptionsText.setPlainText("\n".join(f"• {in_panel_words(text)}" for text in worklist.exceptions))
+        ui.exceptionsText.setVisible(False)
+        ui.exceptionsButton.setChecked(False)
+        ui.exceptionsButton.setText(counted(len(worklist.exceptions), "exception"))
+        ui.exceptionsButton.setVisible(bool(worklist.exceptions))
+        ui.exceptionsButton.setEnabled(not session.is_blind)
+        self._list()
+        self._open(session.position)
+        ui.sourcesSection.collapsed = True
+        if not (worklist.sources.reference or worklist.sources.is_results):
+            self._context.say("No references were found. To score against some, choose them under Worklist.")
+        elif worklist.sources.out:
+            self._context.say(f"Verdicts and corrections go to {worklist.sources.out}")
+        if session.order is Order.WORST_FIRST and not worklist.dice and self.scoring_box.can_start:
+            self.scoring_box.start()
+
+    def _show_scores(self, is_final: bool) -> None:
+        """The order changes only at the end, and not under the reviewer's hands."""
+        assert self.session
+        if is_final:
+            self.session.reorder()
+            self._list()
+        elif not self.session.is_blind:
+            for position in range(len(self.session.items)):
+                set_cell(self._ui.worklistTable, position, 2, self._dice_text(position))
+            fit_columns(self._ui.worklistTable)
+
+    def _list(self) -> None:
+        session = self.session
+        assert session
         rows = []
-        for position, item in enumerate(sitting.items):
-            dice = sitting.worklist.dice.get((item.team, item.case))
-            state = f"{dice:.3f}" if dice is not None else "" if item.reference else "no reference"
-            cells = [sitting.title_at(position)] if sitting.is_blind else [item.case, item.team, state]
-            rows.append([*cells, RATINGS.get(sitting.verdict(item).rating, "")])
-        headings = ["Case", "Verdict"] if sitting.is_blind else ["Case", "Team", "Dice", "Verdict"]
-        fill_table(self._ui.worklistTable, headings, rows, 5)
-        self._ui.worklistTable.selectRow(sitting.position)
+        for position, item in enumerate(session.items):
+            if session.is_blind:
+                rows.append([session.title_at(position), self._verdict_text(position)])
+            else:
+                rows.append([item.case, item.team, self._dice_text(position), self._verdict_text(position)])
+        headings = ["Case", "Verdict"] if session.is_blind else ["Case", "Team", "Dice", "Verdict"]
+        fill_table(self._ui.worklistTable, headings, rows)
+        select_row(self._ui.worklistTable, session.position)
+        can_audit = session.worklist.sources.results_folder is not None and not session.is_blind
+        self._ui.toAuditButton.setVisible(can_audit)
+
+    def _dice_text(self, position: int) -> str:
+        assert self.session
+        item = self.session.items[position]
+        if item.reference is None:
+            return "no reference"
+        dice = self.session.worklist.dice.get((item.team, item.case))
+        return "" if dice is None else f"{dice:.3f}"
+
+    def _verdict_text(self, position: int) -> str:
+        assert self.session
+        item = self.session.items[position]
+        rating = RATINGS.get(self.session.verdict(item).rating, "")
+        if self.session.is_corrected(item):
+            return f"{rating}, corrected" if rating else "Corrected"
+        return rating
 
     def _open(self, position: int) -> None:
-        ui, sitting = self._ui, self.sitting
-        assert sitting
-        self._display.leave()
+        ui, session = self._ui, self.session
+        assert session
+        self._view.leave()
         with desktop.busy():
-            case = sitting.open(position)
-            self._display.show(case, sitting.title, sitting.is_blind)
+            exhibit = Exhibit(session.open(position), session.title, session.is_blind)
+            self._view.show(exhibit)
         self._is_open, self._region = True, ""
         ui.verdictBox.setEnabled(True)
+        ui.correctButton.setEnabled(exhibit.case.stored_prediction is not None)
         ui.regionCombo.clear()
         ui.regionCombo.addItem("Whole case", "")
-        for name in case.measured.regions if case.measured else dict(case.outlines("prediction")):
-            ui.regionCombo.addItem(name, name)
-        ui.worklistTable.selectRow(sitting.position)
-        ui.rescoreButton.setEnabled(False)
+        for name in exhibit.regions:
+            ui.regionCombo.addItem(structure_title(name), name)
+        select_row(ui.worklistTable, session.position)
+        if session.is_corrected(session.item) and ui.correctButton.enabled:
+            self._view.offer_correction(self._corrected_case, is_shown=False)
         self._show_verdict()
 
     def _step(self, step: int) -> None:
-        assert self.sitting
-        if 0 <= self.sitting.position + step < len(self.sitting.items):
-            self._open(self.sitting.position + step)
+        assert self.session
+        if 0 <= self.session.position + step < len(self.session.items):
+            self._open(self.session.position + step)
         else:
-            self._station.say(f"This is the {'last' if step > 0 else 'first'} case.")
+            self._context.say(f"This is the {'last' if step > 0 else 'first'} case.")
 
     def _rate(self, rating: str) -> None:
         """The buttons show what is on the disk, also if the writing fails."""
@@ -104,59 +166,63 @@ class ReviewTab:
             self._show_verdict()
 
     def _record(self, rating: str | None = None) -> None:
-        if self.sitting and self._is_open:
-            self.sitting.record(self._region, rating, self._ui.commentEdit.text.strip())
+        if self.session and self._is_open:
+            self.session.record(self._region, rating, self._ui.commentEdit.text.strip())
 
     def _change_region(self) -> None:
         self._record()
         self._region = self._ui.regionCombo.currentData
         if self._region:
-            self._station.viewer.go_to(self._region)
+            self._view.go_to(self._region)
         self._show_verdict()
 
     def _show_verdict(self) -> None:
-        ui, sitting = self._ui, self.sitting
-        assert sitting
-        verdict = sitting.verdict(sitting.item, self._region)
+        ui, session = self._ui, self.session
+        assert session
+        verdict = session.verdict(session.item, self._region)
         for rating, button in self._buttons.items():
             button.setChecked(rating == verdict.rating)
         ui.commentEdit.setText(verdict.comment)
-        cell = ui.worklistTable.item(sitting.position, ui.worklistTable.columnCount - 1)
-        cell.setText(RATINGS.get(sitting.verdict(sitting.item).rating, ""))
-        done = sum(bool(sitting.verdict(item).rating) for item in sitting.items)
-        exceptions = counted(len(sitting.worklist.exceptions), "exception")
-        ui.progressLabel.setText(f"{done} of {len(sitting.items)} reviewed; {exceptions}")
+        last_column = ui.worklistTable.columnCount - 1
+        set_cell(ui.worklistTable, session.position, last_column, self._verdict_text(session.position))
+        done = sum(bool(session.verdict(item).rating) for item in session.items)
+        ui.progressLabel.setText(f"{done} of {len(session.items)} reviewed")
 
     def _correct(self) -> None:
-        viewer = self._station.viewer
-        assert self.sitting and viewer.case and viewer.nodes
-        if not (self.copy and viewer.scene.IsNodePresent(self.copy.node)):
-            self.copy = EditableCopy(
-                viewer.nodes.folder, self.sitting.title, viewer.case, self.sitting.correction_folder
-            )
-        self._ui.rescoreButton.setEnabled(True)
-        self._station.say(
-            "Edit the copy, then come back here. It is saved when you rescore or leave the case."
+        session, original = self.session, self._view.original
+        assert session and original
+        self._record()
+        session.prepare_for_corrections()
+        self._context.say("")
+        self.correction_box.start(
+            original, session.correction_folder(session.item), self._view.selected_region
         )
-        desktop.edit_segments(self.copy.node, viewer.nodes.volumes.get(viewer.modality))
 
-    def _save_correction(self) -> None:
-        assert self.sitting and self.copy
-        with desktop.busy():
-            self._display.show_values(self.copy.save_and_rescore())
-        self._station.say(
-            "Saved the copy" + ("." if self.sitting.is_blind else f" in {self.sitting.correction_folder}")
-        )
+    def _back_from_editor(self, is_saved: bool) -> None:
+        assert self.session
+        if not is_saved:
+            self._context.say("Nothing was changed.")
+            return
+        self._show_verdict()
+        self._view.offer_correction(self._corrected_case, is_shown=True)
+        self._context.say("The correction is saved. Verdicts are on the prediction as it came.")
+
+    def _corrected_case(self) -> OpenCase:
+        assert self.session and self._view.original
+        item = self.session.item
+        saved = load_correction(item.case, self.session.correction_folder(item))
+        if saved is None:
+            raise ChallengeEvalError("The correction's file is no longer there.")
+        return self._view.original.case.with_prediction(saved)
 
     def _leave(self) -> None:
-        self._record()
-        if self.copy:
-            self.copy.save_edits()
-        self.copy, self._is_open = None, False
+        self.save()
+        self._is_open = False
         self._ui.verdictBox.setEnabled(False)
+        self._ui.correctButton.setEnabled(False)
 
     def _export(self) -> None:
         self._record()
-        if self.sitting and (out := self._station.ask_folder("Export the verdicts to")):
-            self.sitting.export(out)
-            self._station.say("Exported verdicts.csv, acceptance.csv and agreement.csv.")
+        if self.session and (out := ask_export_folder(self._context.widget, "Export the verdicts to")):
+            self.session.export(out)
+            self._context.say("Exported verdicts.csv, acceptance.csv and agreement.csv.")

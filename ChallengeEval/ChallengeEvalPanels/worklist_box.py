@@ -1,105 +1,89 @@
-"""Choosing what to review, and scoring it in the background."""
+"""Choosing what to review."""
 
 from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
 
-import qt
+import slicer
 
-from ChallengeEvalLib.protocols.loading import preset_names
-from ChallengeEvalLib.review.scoring import BackgroundScoring
-from ChallengeEvalLib.review.sitting import Sitting
+from ChallengeEvalLib.files import digest
+from ChallengeEvalLib.review.session import ReviewSession
 from ChallengeEvalLib.review.sources import Sources, propose
-from ChallengeEvalLib.review.worklist import Order, Worklist, load_worklist
+from ChallengeEvalLib.review.worklist import Order, load_worklist
 
-from . import desktop
-from .rules import Rules
-from .station import Station
+from . import desktop, settings
+from .context import PanelContext
+from .paths import PathField
+from .protocol_box import ProtocolBox
 
 
 class WorklistBox:
     def __init__(
-        self, station: Station, rules: Rules, begin: Callable[[Sitting], None], scored: Callable[[], None]
+        self, context: PanelContext, protocol_box: ProtocolBox, begin: Callable[[ReviewSession], None]
     ) -> None:
-        self._station, self._ui, self._rules, self._begin = station, station.ui, rules, begin
-        self._scored = scored
-        self._worklist: Worklist | None = None
-        self._arguments: list[str] = []
-        self._scoring: BackgroundScoring | None = None
-        self._timer = qt.QTimer()
-        self._timer.setInterval(200)
+        self._context, self._ui, self._protocol_box, self._begin = context, context.ui, protocol_box, begin
+        self._predictions = PathField(context, "worklist", chosen=self._propose)
+        self._reference = PathField(context, "worklistReference")
+        self._images = PathField(context, "worklistImages")
+        self._out = PathField(context, "worklistOut")
+        self._proposed_for = self._predictions.text
         ui = self._ui
+        ui.reviewerEdit.setText(settings.recall("reviewer"))
         ui.orderCombo.addItems([order.value for order in Order])
-        ui.scoringBox.setVisible(False)
-        ui.scoreButton.setEnabled(False)
-        station.add_browser("worklist", self.propose)
-        station.add_browser("worklistReference")
-        station.add_browser("worklistImages")
-        station.on_click(ui.openWorklistButton, self.open)
-        station.on_click(ui.scoreButton, self._score)
-        station.on_click(ui.stopButton, self.stop)
-        station.on(self._timer, "timeout()", self._follow)
-
-    def propose(self) -> None:
-        """Fills in all three paths from the first."""
-        sources = propose(self._station.required_path("worklist", "the predictions"))
-        self._ui.worklistEdit.setText(str(sources.predictions))
-        self._ui.worklistReferenceEdit.setText(str(sources.reference or ""))
-        self._ui.worklistImagesEdit.setText(str(sources.images or ""))
-
-    def open(self) -> None:
-        station = self._station
-        if not (station.path("worklistReference") or station.path("worklistImages")):
-            self.propose()
-        paths = (
-            station.required_path("worklist", "the predictions"),
-            station.path("worklistReference"),
-            station.path("worklistImages"),
-        )
-        with desktop.busy():
-            self._worklist = load_worklist(Sources(*paths), self._rules.protocol(), self._rules.threshold())
-            self._arguments = self._rules.as_arguments()
-            self._begin(Sitting(self._worklist, self._ui.reviewerEdit.text, self._order))
-        sources = self._worklist.sources
-        if sources.is_results and self._worklist.protocol.name in preset_names():
-            self._rules.choose(self._worklist.protocol.name)
-        self._ui.scoreButton.setEnabled(bool(sources.reference) and not (sources.is_results or self._scoring))
-        if self._order is Order.WORST_FIRST and not self._worklist.dice and self._ui.scoreButton.enabled:
-            self._score()
-
-    def stop(self) -> None:
-        if self._scoring:
-            self._scoring.stop()
-
-    def close(self) -> None:
-        self.stop()
-        self._timer.stop()
+        ui.orderCombo.setCurrentText(settings.recall("order", Order.NAME.value))
+        context.on_click(ui.openWorklistButton, self.open)
 
     @property
-    def _order(self) -> Order:
+    def order(self) -> Order:
         return Order(self._ui.orderCombo.currentText)
 
-    def _score(self) -> None:
-        if self._worklist:
-            self._scoring = BackgroundScoring(self._worklist.sources, self._arguments)
-            self._ui.scoreButton.setEnabled(False)
-            self._ui.scoringBar.setRange(0, 0)
-            self._ui.scoringBox.setVisible(True)
-            self._timer.start()
+    def open_path(self, path: Path, stand_in_name: str = "") -> None:
+        """Works out all fields from this one path. `stand_in_name` serves if no reviewer is named."""
+        self._ui.sourcesSection.collapsed = False
+        self._predictions.set(path)
+        for field in (self._reference, self._images, self._out):
+            field.set(None)
+        self._propose()
+        self.open(stand_in_name)
 
-    def _follow(self) -> None:
-        if not (self._scoring and self._worklist):
-            return
-        done, total = self._scoring.progress()
-        self._ui.scoringBar.setRange(0, total)
-        self._ui.scoringBar.setValue(done)
-        if self._scoring.is_running:
-            return
-        scoring, self._scoring = self._scoring, None
-        self._timer.stop()
-        self._ui.scoringBox.setVisible(False)
-        self._ui.scoreButton.setEnabled(True)
-        if scoring.finish():
-            self._worklist.read_scores()
-            self._scored()
-            self._station.say("Every pair is scored.")
-        else:
-            self._station.say("Stopped. 'Score all' goes on from here.")
+    def open(self, stand_in_name: str = "") -> None:
+        if self._predictions.text != self._proposed_for:
+            self._propose(keeps_typed_paths=True)
+        sources = self._sources()
+        reviewer = self._ui.reviewerEdit.text.strip()
+        if not (reviewer or stand_in_name):
+            self._ui.reviewerEdit.setFocus()
+        with desktop.busy():
+            worklist = load_worklist(sources, self._protocol_box.protocol(), self._protocol_box.threshold())
+            session = ReviewSession(worklist, reviewer or stand_in_name, self.order)
+            self._remember()
+            self._begin(session)
+
+    def _propose(self, keeps_typed_paths: bool = False) -> None:
+        """Fills in what the chosen folder holds. Otherwise references stay, as for another team."""
+        sources = propose(self._predictions.required("the predictions"))
+        self._predictions.set(sources.predictions)
+        self._proposed_for = self._predictions.text
+        for field, found in ((self._reference, sources.reference), (self._images, sources.images)):
+            if (sources.reference and not (keeps_typed_paths and field.is_changed)) or (
+                found and not field.text
+            ):
+                field.set(found)
+        if not self._out.is_changed:
+            self._out.set(None)  # or two reviews would share one folder
+
+    def _sources(self) -> Sources:
+        sources = Sources(self._predictions.required("the predictions"))
+        if not sources.is_results:
+            sources = replace(sources, reference=self._reference.optional(), images=self._images.optional())
+        if not (self._out.text or sources.can_store_review()):
+            name = f"{sources.review_folder.name}-{digest(sources.predictions)[:6]}"
+            self._out.set(Path(slicer.app.defaultScenePath, desktop.MODULE, name))
+        return replace(sources, out=Path(self._out.text).expanduser().absolute() if self._out.text else None)
+
+    def _remember(self) -> None:
+        for field in (self._predictions, self._reference, self._images, self._out):
+            field.remember()
+        self._protocol_box.remember()
+        settings.remember("reviewer", self._ui.reviewerEdit.text.strip())
+        settings.remember("order", self.order.value)

@@ -1,6 +1,7 @@
 """Score predictions against references, and write the tables and reports."""
 
 import argparse
+import json
 from pathlib import Path
 
 from .options import add_no_report, add_out, add_protocol, add_reading_rules, comma_list, named_path
@@ -67,6 +68,9 @@ def run(options: argparse.Namespace) -> int:
             nonlocal reused
             reused += outcome.reused
             show(done, total)
+            if options.watch:
+                dice = {pair.team: pair.listed_dice for pair in outcome.pairs}
+                say(json.dumps({"done": done, "total": total, "case": outcome.record.case, "dice": dice}))
 
         digest = evaluate(
             options.reference,

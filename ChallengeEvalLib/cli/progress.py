@@ -13,10 +13,10 @@ from .printing import say
 
 @contextlib.contextmanager
 def progress_bar(unit: str, watched: Path | None = None) -> Iterator[Callable[[int, int], None]]:
-    """A bar on a terminal. With `watched`, lines for a program that stops this one by removing that file."""
+    """A bar on a terminal. With `watched`, another program can stop this one by removing that file."""
     if watched:
         threading.Thread(target=_end_without, args=(watched,), daemon=True).start()
-    if watched or importlib.util.find_spec("tqdm") is None:  # Slicer has no tqdm
+    if importlib.util.find_spec("tqdm") is None:  # Slicer has no tqdm
         yield lambda done, total: say(f"progress {done}/{total}")
         return
     from tqdm import tqdm

@@ -1,10 +1,9 @@
 """Opens one team's case to be looked at: its images, both sides, and their measurement."""
 
 import contextlib
-from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
-
-from scipy import ndimage
+from functools import cached_property
 
 from ..errors import InputError
 from ..findings import Code, Finding
@@ -13,18 +12,22 @@ from ..geometry.segmentation import Segmentation
 from ..geometry.stored import StoredImage
 from ..geometry.volume import Volume
 from ..io.nnunet import Dataset
-from ..labelling.matching import by_title
 from ..labelling.values import Expectation, interpret
 from ..protocols.protocol import Protocol
 from ..regions.measurement import Measurement
-from ..regions.split import Sheet, box_around
 from ..results import CaseRecord, InputRecord, PairResult, Results
 from .case_job import measured_pair
 from .reading import CaseReader, Input
 from .reference import Reference
 from .settling import scored
 
-Outline = tuple[str, Volume]  # a name and its mask
+
+@dataclass(frozen=True, eq=False)
+class LabelLayer:
+    """Structures that do not overlap, as the labels of one array."""
+
+    labels: Volume
+    names: dict[int, str]
 
 
 @dataclass(frozen=True)
@@ -61,10 +64,22 @@ class OpenCase:
     findings: list[Finding] = field(default_factory=list)
     images: dict[str, Volume] = field(default_factory=dict)
     reference: Reference | None = None
-    prediction: Segmentation | None = None  # on its own grid, under its own labels
+    stored_prediction: StoredImage | None = None  # once it is known to be usable
     prediction_sha256: str = ""
     measured: Measurement | None = None
     pair: PairResult | None = None
+
+    @cached_property
+    def prediction(self) -> Segmentation | None:
+        """On its own grid and under its own labels, as a correction needs it."""
+        if not (self.reference and self.stored_prediction):
+            return None
+        expected = self.reference.expected
+        known = set(expected.known_labels or ())
+        for values in self._dataset.labels.values():
+            known.update(values)
+        own = interpret(self.stored_prediction, replace(expected, known_labels=known), [])
+        return settle_lost_header(own, self.reference.stored_grid, [])
 
     @property
     def anchor(self) -> Segmentation | None:
@@ -77,27 +92,42 @@ class OpenCase:
     def errors(self) -> str:
         return " ".join(finding.message for finding in self.findings if finding.severity == "error")
 
-    def outlines(self, side: str) -> list[Outline]:
+    def outlines(self, side: str) -> list[LabelLayer]:
         """Of "reference" or "prediction": the protocol's regions, or else the file's own segments."""
         if self.measured:
-            return [outline for sheet in self.measured.split.outlined for outline in _outlines(sheet, side)]
-        alone = self.anchor if (side == "reference") == bool(self.reference) else None
-        if alone is None:
+            sheets = self.measured.split.outlined
+            return [LabelLayer(Volume(getattr(sheet, side), sheet.grid), sheet.names) for sheet in sheets]
+        only_side = "reference" if self.reference else "prediction"
+        alone = self.anchor
+        if alone is None or side != only_side:
             return []
-        parts = {title: alone.with_segments(segments) for title, segments in by_title(alone.segments).items()}
-        return [(t, Volume(p.union(box_around(p)), box_around(p)).cropped()) for t, p in parts.items()]
+        layers = []
+        for index, labels in enumerate(alone.layers):
+            names = {segment.value: segment.title for segment in alone.segments if segment.layer == index}
+            if names:
+                layers.append(LabelLayer(labels, names))
+        return layers
 
-    def rescore(self, stored: StoredImage) -> PairResult | None:
-        """The values that another prediction would get."""
-        return self.measure(stored, [])[1] if self.reference else None
+    def with_prediction(self, stored: StoredImage) -> "OpenCase":
+        """The same images and reference with another prediction, such as a corrected one."""
+        other = OpenCase(self.files, self.protocol, images=self.images, reference=self.reference)
+        other.take_prediction(stored, threshold=None)
+        return other
 
-    def measure(self, stored: StoredImage, findings: list[Finding]) -> tuple[Measurement, PairResult]:
-        assert self.reference
-        dataset = self.files.prediction.dataset if self.files.prediction else Dataset()
-        measured = self.reference.measure(dataset.name(stored), findings)
-        return measured, scored(
-            measured_pair(self.files.team, self.files.case, measured, None), self.protocol
-        )
+    def take_prediction(self, stored: StoredImage, threshold: float | None) -> None:
+        """Measures it, if there is a reference. Raises InputError if it cannot be used."""
+        named = self._dataset.name(stored)
+        if self.reference:
+            self.measured = self.reference.measure(named, self.findings)
+            pair = measured_pair(self.files.team, self.files.case, self.measured, None)
+            self.pair = scored(pair, self.protocol)
+        else:
+            self.prediction = interpret(named, Expectation(threshold), self.findings)
+        self.stored_prediction = stored
+
+    @property
+    def _dataset(self) -> Dataset:
+        return self.files.prediction.dataset if self.files.prediction else Dataset()
 
 
 def open_result(results: Results, team: str, case: str, with_images: bool = True) -> OpenCase:
@@ -110,50 +140,40 @@ def open_pair(
 ) -> OpenCase:
     case = OpenCase(files, protocol)
     reader = CaseReader({modality: image.source for modality, image in files.images.items()}, case.findings)
-    if files.recorded:
-        case.findings += _changed_files(files, *files.recorded, with_images)
-    if with_images:
-        case.images = reader.images()
-    try:
-        if files.reference:
-            stored = reader.segmentation(files.reference)
-            case.reference = Reference(stored, protocol, threshold, reader.image_grid, case.findings)
-    except InputError as error:
-        case.findings.append(error.finding)
-    try:
-        if files.prediction:
-            _add_prediction(case, files.prediction, reader, threshold)
-    except InputError as error:
-        case.findings.append(error.finding)
+    with ThreadPoolExecutor(1) as thread:
+        if with_images:
+            reader.read_images_in(thread)
+        if files.recorded:
+            case.findings += _changed_files(files, *files.recorded, with_images)
+        for add_side in (_add_reference, _add_prediction):
+            try:
+                add_side(case, reader, threshold)
+            except InputError as error:
+                case.findings.append(error.finding)
+        if with_images:
+            case.images = reader.images()
     case.findings = list(dict.fromkeys([*files.problems, *case.findings]))
     return case
 
 
-def _outlines(sheet: Sheet, side: str) -> Iterator[Outline]:
-    labels = Volume(getattr(sheet, side), sheet.grid)
-    boxes = ndimage.find_objects(labels.voxels, max(sheet.names))
-    for label, name in sheet.names.items():
-        box = boxes[label - 1]
-        yield name, labels.within(box).mask_of(label) if box else Volume.empty(sheet.grid)
+def _add_reference(case: OpenCase, reader: CaseReader, threshold: float | None) -> None:
+    if case.files.reference:
+        stored = reader.segmentation(case.files.reference)
+        case.reference = Reference(stored, case.protocol, threshold, reader.image_grid, case.findings)
 
 
-def _add_prediction(case: OpenCase, file: Input, reader: CaseReader, threshold: float | None) -> None:
-    reference = case.reference
+def _add_prediction(case: OpenCase, reader: CaseReader, threshold: float | None) -> None:
+    file, reference = case.files.prediction, case.reference
+    if file is None:
+        return
     case.prediction_sha256 = file.record().sha256
-    stored = reader.segmentation(
-        replace(file, dataset=Dataset()), reference.stored_grid if reference else None
-    )
-    if reference is None:
-        alone = interpret(file.dataset.name(stored), Expectation(threshold), case.findings)
-        case.prediction = restore_header(alone, reader.image_grid(), [])
-    elif not case.files.problems:  # a file that was ruled invalid must not show scores
-        case.measured, case.pair = case.measure(stored, case.findings)
-        named = {
-            *(reference.expected.known_labels or ()),
-            *(v for vs in file.dataset.labels.values() for v in vs),
-        }
-        own = interpret(stored, replace(reference.expected, known_labels=named), [])
-        case.prediction = settle_lost_header(own, reference.stored_grid, [])
+    unnamed = replace(file, dataset=Dataset())
+    stored = reader.segmentation(unnamed, reference.stored_grid if reference else None)
+    if reference and case.files.problems:  # a file that was ruled invalid must not show scores
+        return
+    case.take_prediction(stored, threshold)
+    if reference is None and case.prediction:
+        case.prediction = restore_header(case.prediction, reader.image_grid(), [])
 
 
 def _changed_files(files: PairFiles, case: CaseRecord, pair: PairResult, with_images: bool) -> list[Finding]:

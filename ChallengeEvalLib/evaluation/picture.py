@@ -17,8 +17,16 @@ from ..remarks import worst_region
 _MARGIN_MM = 14.0
 _MOST_PIXELS = 288
 _AIR_HU = -900
-_LUNG_HU, _SOFT_TISSUE_HU, _BONE_HU = (-1350, 150), (-160, 240), (-450, 1050)
 _TELLING_SHARE = 0.1  # of a mask's largest section
+
+Window = tuple[float, float]  # the values that show as black and as white
+CT_WINDOWS: dict[str, Window] = {
+    "Soft tissue": (-160, 240),
+    "Liver": (-15, 135),
+    "Lung": (-1350, 150),
+    "Bone": (-450, 1050),
+    "Brain": (0, 80),
+}
 
 
 @dataclass(frozen=True)
@@ -118,12 +126,24 @@ def _edges(padded: Array) -> list[list[int]]:
     return np.column_stack([lines, starts, stops - starts]).tolist()
 
 
-def grey_window(nearby: Array, image: Volume) -> tuple[float, float]:
+def is_ct(image: Volume) -> bool:
+    """Whether it holds air in Hounsfield units."""
+    sample = image.voxels[::4, ::4, ::4]
+    return bool(np.count_nonzero(sample < _AIR_HU) > 0.01 * sample.size)
+
+
+def ct_window(typical_hu: float) -> Window:
+    """The usual window for tissue of this density."""
+    if typical_hu < -500:
+        return CT_WINDOWS["Lung"]
+    return CT_WINDOWS["Bone" if typical_hu > 200 else "Soft tissue"]
+
+
+def grey_window(nearby: Array, image: Volume) -> Window:
     """The values to show as black and white, given those around the structures."""
     darkest, middle, brightest = np.percentile(np.nan_to_num(nearby, posinf=0, neginf=0), (0.5, 50, 99.7))
-    is_ct = np.count_nonzero(image.voxels[::4, ::4, ::4] < _AIR_HU) > 0.01 * image.voxels.size / 64
-    if is_ct:
-        return _LUNG_HU if middle < -500 else _BONE_HU if middle > 200 else _SOFT_TISSUE_HU
+    if is_ct(image):
+        return ct_window(middle)
     return float(darkest), float(brightest if brightest > darkest else darkest + 1)
 
 

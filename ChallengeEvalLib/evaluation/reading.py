@@ -1,5 +1,6 @@
 """Reads the files of one case, each only when it is needed."""
 
+from concurrent.futures import Executor, Future
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -35,6 +36,11 @@ class CaseReader:
     def __init__(self, images: dict[str, Source], findings: list[Finding]) -> None:
         self._sources = images
         self._findings = findings
+        self._under_way: dict[Source, Future[StoredImage]] = {}
+
+    def read_images_in(self, threads: Executor) -> None:
+        """Starts on the images, so that they are unpacked while the masks are measured."""
+        self._under_way = {source: threads.submit(read_image, source) for source in self._sources.values()}
 
     def image_records(self) -> dict[str, InputRecord]:
         records = {}
@@ -61,7 +67,9 @@ class CaseReader:
 
     def _read(self, source: Source) -> Volume | None:
         try:
-            return read_image(source).layers[0]
+            under_way = self._under_way.get(source)
+            stored = under_way.result() if under_way else read_image(source)
+            return stored.layers[0]
         except InputError as error:
             self._note(error)
             return None

@@ -1,7 +1,7 @@
 """Labelled voxels, as one file or scene node holds them."""
 
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -11,11 +11,12 @@ from .volume import Volume
 
 @dataclass(frozen=True)
 class Segment:
-    """One structure: a label value in one layer, and its name if the file gives one."""
+    """One structure: a label value in one layer, and its name and colour if the file gives them."""
 
     layer: int
     value: int
     name: str = ""
+    colour: str = field(default="", compare=False)  # as #rrggbb
 
     @property
     def title(self) -> str:

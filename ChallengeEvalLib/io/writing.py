@@ -10,6 +10,7 @@ from ..files import replacing
 from ..geometry.grid import Array, Grid
 from ..geometry.stored import StoredImage
 from ..geometry.volume import Volume, enclosing_grid
+from ..palette import rgb
 
 
 def write_volume(volume: Volume, path: Path, is_2d: bool = False) -> None:
@@ -30,6 +31,8 @@ def write_labels(stored: StoredImage, folder: Path, stem: str, extension: str = 
         described = {"ID": index, "Name": " ".join(segment.title.splitlines())}
         described |= {"Layer": segment.layer, "LabelValue": segment.value}
         described["Extent"] = " ".join(f"0 {length - 1}" for length in grid.shape[::-1])
+        if segment.colour:
+            described["Color"] = " ".join(f"{channel:.4f}" for channel in rgb(segment.colour))
         fields |= {f"Segment{index}_{key}": str(value) for key, value in described.items()}
     is_sheared = np.count_nonzero(grid.steps_mm) > 3  # which ITK does not write to NIfTI
     path = folder / f"{stem}{'.seg.nrrd' if fields else '.nrrd' if is_sheared else extension}"

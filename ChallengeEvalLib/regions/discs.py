@@ -63,14 +63,18 @@ class DiscSplitter(Splitter):
             findings.append(Code.DISCS_NOT_SCORED.finding(message))
         self._sections = Sections(self.discs)
 
+    def nearest_levels(self, points_lps: Array) -> Array:
+        """For each point, the nearest reference disc, counted from 1 at the lowest."""
+        return self._sections.nearest(self.discs.grid.to_index(points_lps))
+
     @classmethod
     def check_alone(cls, prediction: Segmentation, rules: Regions) -> None:
-        _levels(selected(prediction, rules.structures), rules.levels)
+        levels_of(selected(prediction, rules.structures), rules.levels)
 
     def split(self, prediction: Segmentation, findings: list[Finding]) -> Split:
         prediction = self._narrowed(prediction)
         grid = box_around(self.reference, prediction)
-        levels, unscored = _levels(prediction, self.names), len(self.names) + 1
+        levels, unscored = levels_of(prediction, self.names), len(self.names) + 1
         if levels is None:
             predicted = self._sections.assign(Volume(prediction.union(grid), grid))
         else:
@@ -88,7 +92,7 @@ class DiscSplitter(Splitter):
         return Split(self.names, sheets[:1], sheets[1:], self.names, self.reference, prediction)
 
 
-def _levels(prediction: Segmentation, names: tuple[str, ...]) -> dict[Segment, int] | None:
+def levels_of(prediction: Segmentation, names: tuple[str, ...]) -> dict[Segment, int] | None:
     """Each segment's level, read from the prediction alone. None for a binary mask."""
     named = {segment: _level_named(segment.title, names) for segment in prediction.segments}
     if any(named.values()):

@@ -25,8 +25,12 @@ class Sections:
         assigned = self._labels.placed_on(mask.grid) * (mask.voxels != 0)
         outside = np.nonzero((mask.voxels != 0) & (assigned == 0))
         indices = np.stack(outside, axis=1) + mask.start_in(self._labels.grid)
-        assigned[outside] = self._owners[self._tree.query(self._points(indices, np.zeros(len(indices))))[1]]
+        assigned[outside] = self.nearest(indices)
         return assigned
+
+    def nearest(self, indices: Array) -> Array:
+        """For each (n, 3) index of the labels' grid, the label of the nearest boundary voxel."""
+        return self._owners[self._tree.query(self._points(indices, np.zeros(len(indices))))[1]]
 
     def _points(self, indices: Array, tie_break: Array) -> Array:
         return np.column_stack([indices @ self._labels.grid.steps_mm.T, tie_break])

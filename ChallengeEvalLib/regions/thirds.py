@@ -38,9 +38,8 @@ class ThirdsSplitter(Splitter):
 
         whole, apex, base = THIRDS
         ends = cut(apex, 0, first + third), cut(base, after - third, grid.shape[0])
-        middle = [cut("mid-gland", first + third, after - third)] if after - first > 2 * third else []
         scored = (cut(whole, 0, grid.shape[0]), *ends)
-        return Split(THIRDS, scored, (ends[0], *middle, ends[1]), (whole,), self.reference, prediction)
+        return Split(THIRDS, scored, scored, (whole,), self.reference, prediction)
 
 
 def _check_union(segmentation: Segmentation, findings: list[Finding]) -> None:

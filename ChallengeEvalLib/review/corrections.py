@@ -14,25 +14,24 @@ from ..geometry.volume import Volume, enclosing_grid
 from ..io.formats import extension_of, read_image
 from ..io.sources import Folder, Source
 from ..io.writing import write_labels
-from ..labelling.values import Expectation, interpret
 
 Masks = Sequence[tuple[Segment, Volume]]
 _EXTENSIONS = {".nii": ".nii.gz", ".nii.gz": ".nii.gz", ".mhd": ".mha", ".mha": ".mha"}
+_SAVED_EXTENSIONS = ".nii.gz", ".mha", ".nrrd", ".seg.nrrd"
 
 
-def starting_point(case: OpenCase, folder: Path) -> Masks:
-    """The saved copy or else the prediction, with an empty segment for each structure that it lacks."""
-    assert case.prediction
-    start = case.prediction
-    for path in _saved(case, folder):
-        stored = read_image(Source(Folder(folder, False), path.name))
-        start = interpret(stored, Expectation(None, np.unique(stored.layers[0].voxels).tolist()), [])
-    masks = [(segment, start.layers[segment.layer].mask_of(segment.value)) for segment in start.segments]
-    return masks + [(segment, Volume.empty(start.extent)) for segment in _lacking(case, start)]
+def has_correction(case_id: str, folder: Path) -> bool:
+    return bool(_saved(case_id, folder))
 
 
-def save_correction(case: OpenCase, masks: Masks, folder: Path) -> StoredImage:
-    """Segments that the reviewer has added have the value 0."""
+def load_correction(case_id: str, folder: Path) -> StoredImage | None:
+    for path in _saved(case_id, folder):
+        return read_image(Source(Folder(folder, False), path.name))
+    return None
+
+
+def save_correction(case: OpenCase, masks: Masks, folder: Path) -> None:
+    """Replaces any earlier correction of this case. Segments that the reviewer has added have the value 0."""
     assert case.prediction and case.files.prediction
     original = case.prediction
     is_one_mask = case.protocol.regions.split != "labels" and len(original.segments) <= 1
@@ -43,33 +42,16 @@ def save_correction(case: OpenCase, masks: Masks, folder: Path) -> StoredImage:
             segment = next(iter(original.segments), Segment(0, 1))
         labelled.append((replace(segment, value=segment.value or unused + index), mask))
     stored = _packed(original, labelled)
-    earlier = _saved(case, folder)
+    earlier = _saved(case.files.case, folder)
     extension = _EXTENSIONS.get(extension_of(case.files.prediction.source.name), ".nrrd")
     path = write_labels(stored, folder, safe_name(case.files.case), extension)
     for other in set(earlier) - {path}:
         other.unlink()
-    return read_image(Source(Folder(folder, False), path.name))
 
 
-def _saved(case: OpenCase, folder: Path) -> list[Path]:
-    paths = (folder / f"{safe_name(case.files.case)}{e}" for e in (".nii.gz", ".mha", ".nrrd", ".seg.nrrd"))
+def _saved(case_id: str, folder: Path) -> list[Path]:
+    paths = [folder / f"{safe_name(case_id)}{extension}" for extension in _SAVED_EXTENSIONS]
     return [path for path in paths if path.is_file()]
-
-
-def _lacking(case: OpenCase, start: Segmentation) -> list[Segment]:
-    lacking = [segment for segment in start.legend if segment not in start.segments]
-    if (
-        case.reference
-        and case.pair
-        and case.protocol.regions.split == "labels"
-        and not case.protocol.regions.label_map
-    ):
-        missed = {region.region for region in case.pair.regions if region.status == "missed"}
-        known = {s.title if start.legend else s.value for s in (*start.segments, *lacking)}
-        for segment in case.reference.splitter.reference.segments:
-            if segment.title in missed and (segment.title if start.legend else segment.value) not in known:
-                lacking.append(Segment(0, segment.value, segment.name if start.legend else ""))
-    return lacking or ([] if start.segments else [Segment(0, 1)])
 
 
 def _packed(original: Segmentation, masks: Masks) -> StoredImage:
@@ -88,7 +70,8 @@ def _packed(original: Segmentation, masks: Masks) -> StoredImage:
                 titles[index, segment.value] = segment.title
                 layers[index : index + 1] = [layer]
                 break
-    legend = tuple(Segment(layer, value, title) for (layer, value), title in titles.items())
+    colours = {segment.title: segment.colour for segment, _ in masks}
+    legend = tuple(Segment(layer, value, title, colours[title]) for (layer, value), title in titles.items())
     needs_names = len(layers) > 1 or any(segment.title != str(segment.value) for segment in legend)
     volumes = tuple(Volume(layer, grid) for layer in layers)
     return StoredImage(original.name, original.extent, volumes, legend if needs_names else (), original.is_2d)

@@ -1,15 +1,26 @@
 """Scores a worklist in a child process, since Python's threads stall inside Slicer."""
 
+import json
 import os
-import re
 import subprocess
 import sys
 import tempfile
 from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 from ..errors import ChallengeEvalError
 from .sources import Sources
+
+
+@dataclass(frozen=True)
+class ScoredCase:
+    """One line of the child's output."""
+
+    done: int
+    total: int
+    case: str
+    dice: dict[str, float | None]  # by team
 
 
 class BackgroundScoring:
@@ -21,6 +32,7 @@ class BackgroundScoring:
         # Slicer's Python is a launcher, and ending it would leave the real process running.
         self._watched, self._log = Path(self._folder.name, "running"), Path(self._folder.name, "log")
         self._watched.touch()
+        self._bytes_read = 0
         paths = {
             "submissions" if sources.has_teams() else "prediction": sources.predictions,
             "reference": sources.reference,
@@ -44,10 +56,13 @@ class BackgroundScoring:
     def is_running(self) -> bool:
         return self._process.poll() is None
 
-    def progress(self) -> tuple[int, int]:
-        """Cases done, and cases in all; (0, 0) until the first is done."""
-        done, total = [("0", "0"), *re.findall(r"^progress (\d+)/(\d+)$", self._output(), re.MULTILINE)][-1]
-        return int(done), int(total)
+    def news(self) -> list[ScoredCase]:
+        """The cases that have been finished since the last call."""
+        with self._log.open("rb") as log:
+            log.seek(self._bytes_read)
+            whole_lines = [line for line in log if line.endswith(b"\n")]
+        self._bytes_read += sum(map(len, whole_lines))
+        return [ScoredCase(**json.loads(line)) for line in whole_lines if line.startswith(b'{"done"')]
 
     def stop(self) -> None:
         """What is finished is kept, and the next run resumes from it."""
@@ -55,12 +70,10 @@ class BackgroundScoring:
 
     def finish(self) -> bool:
         """Once it has ended: whether it ran to the end. Raises what went wrong."""
-        output, was_stopped = self._output().strip(), not self._watched.exists()
+        output = self._log.read_text(encoding="utf-8", errors="replace").strip()
+        was_stopped = not self._watched.exists()
         self._folder.cleanup()
         is_done = self._process.returncode in (0, 1) and "Traceback" not in output
         if not (is_done or was_stopped):
             raise ChallengeEvalError(f"Scoring failed. {output.rpartition(chr(10))[2]}")
         return is_done
-
-    def _output(self) -> str:
-        return self._log.read_text(encoding="utf-8", errors="replace")

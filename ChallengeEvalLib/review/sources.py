@@ -1,6 +1,7 @@
 """Works out what a chosen folder or ZIP holds."""
 
 import contextlib
+import os
 import re
 from dataclasses import dataclass
 from pathlib import Path
@@ -22,6 +23,7 @@ class Sources:
     predictions: Path  # or a results folder, which knows the rest
     reference: Path | None = None
     images: Path | None = None
+    out: Path | None = None  # for verdicts, corrections and scores, if not the usual place
 
     @property
     def is_results(self) -> bool:
@@ -29,9 +31,25 @@ class Sources:
 
     @property
     def review_folder(self) -> Path:
-        """Beside the predictions, so that no input folder changes."""
+        """Usually beside the predictions, so that no input folder changes."""
         path = self.predictions
+        if self.out:
+            return self.out
         return path if self.is_results else path.with_name(f"{team_name(path)}-review")
+
+    @property
+    def results_folder(self) -> Path | None:
+        """Where these pairs' scores are, if they have been scored."""
+        folder = self.predictions if self.is_results else self.review_folder
+        return folder if (folder / FILE_NAME).is_file() else None
+
+    @property
+    def other_inputs(self) -> list[Path]:
+        return [path for path in (self.reference, self.images) if path]
+
+    def can_store_review(self) -> bool:
+        folder = self.review_folder
+        return os.access(next(path for path in (folder, *folder.parents) if path.exists()), os.W_OK)
 
     def has_teams(self) -> bool:
         """Whether the predictions' subfolders are teams, and not cases."""
@@ -42,7 +60,7 @@ class Sources:
             or any(not e.folders for e in list_path(path, False).entries)
         ):
             return False
-        children = _children(path)
+        children = [child for child in _children(path) if child not in self.other_inputs]
         if self.reference:
             index = find_cases(self.reference, None, (), (), [])
             return bool(children) and not any(index.find("", [child.name]) for child in children)
@@ -59,8 +77,12 @@ def propose(chosen: str | Path) -> Sources:
         found = [child for child in _children(path) if pattern.fullmatch(team_name(child))]
         return found[0] if len(found) == 1 else None
 
+    reference, images = only(_REFERENCES), only(names.IMAGE_FOLDER)
     if predictions := only(_PREDICTIONS):
-        return Sources(predictions, only(_REFERENCES), only(names.IMAGE_FOLDER))
+        return Sources(predictions, reference, images)
+    others = [child for child in _children(path) if child not in (reference, images)]
+    if reference and others:
+        return Sources(others[0] if len(others) == 1 else path, reference, images)
     listing = list_path(path, confined=False)
     predicted = listing.named_predictions()
     has_both = predicted and any(

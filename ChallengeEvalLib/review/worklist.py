@@ -16,7 +16,7 @@ from ..io.sources import Source, open_container
 from ..io.submissions import UNPAIRED, find_teams, team_name
 from ..labelling.matching import folded
 from ..protocols.protocol import Protocol
-from ..results import FILE_NAME, Results, load_results
+from ..results import Results, load_results
 from .sources import Sources
 
 
@@ -36,8 +36,8 @@ class Worklist:
     dice: dict[tuple[str, str], float] = field(default_factory=dict)  # by team and case, once scored
 
     def read_scores(self) -> None:
-        if (self.sources.review_folder / FILE_NAME).is_file():
-            self.take_scores(load_results(self.sources.review_folder))
+        if self.sources.results_folder:
+            self.take_scores(load_results(self.sources.results_folder))
 
     def ordered(self, order: Order, reviewer: str) -> list[PairFiles]:
         """A reviewer's shuffle stays the same from day to day, and new cases do not disturb it."""
@@ -50,8 +50,8 @@ class Worklist:
 
     def take_scores(self, results: Results) -> None:
         for pair in (*results.pairs, *results.set_aside):
-            if pair.dice is not None or pair.status == "invalid":
-                self.dice[pair.team, pair.case] = pair.dice or 0.0
+            if pair.listed_dice is not None:
+                self.dice[pair.team, pair.case] = pair.listed_dice
 
 
 def load_worklist(sources: Sources, protocol: Protocol, threshold: float | None) -> Worklist:
@@ -60,11 +60,7 @@ def load_worklist(sources: Sources, protocol: Protocol, threshold: float | None)
         return _of_results(sources, load_results(sources.predictions))
     worklist = Worklist(sources, protocol, threshold)
     path = sources.predictions
-    teams = (
-        find_teams(path, list(filter(None, [sources.reference])))
-        if sources.has_teams()
-        else [(team_name(path), path)]
-    )
+    teams = find_teams(path, sources.other_inputs) if sources.has_teams() else [(team_name(path), path)]
     jobs: tuple[CaseJob, ...] = ()
     if sources.reference:
         planned = plan(Request(sources.reference, teams, protocol, images=sources.images), Settings(protocol))

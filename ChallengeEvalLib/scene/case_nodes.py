@@ -1,66 +1,71 @@
 """The nodes that show one case."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Mapping
 from typing import Any
 
 import numpy as np
-import slicer
 import vtk
 
-from ..evaluation.opening import OpenCase, Outline
-from ..evaluation.picture import grey_window
-from ..geometry.grid import Array, Grid, lps_to_ras
-from ..geometry.volume import Volume
-from ..mesh import ERROR_ARRAY, error_surface
-from ..palette import ERROR_HEXES, MARK_HEX, PREDICTION_HEX, REFERENCE_HEX, TOO_LARGE_HEX, TOO_SMALL_HEX, rgb
+from ..evaluation.opening import LabelLayer, OpenCase
+from ..evaluation.picture import Window
+from ..geometry.grid import Grid, lps_to_ras
+from ..geometry.volume import Volume, enclosing_grid
+from ..palette import MARK_HEX, TOO_LARGE_HEX, TOO_SMALL_HEX, rgb
 from ..regions.measurement import Measurement
-from ..regions.split import box_around
 from ..remarks import error_in_words, remark
 from ..report.numbers import column
-from ..results import PairResult, RegionResult
-from .folder import NodeFolder, add_column
+from ..results import RegionResult
+from .folder import LABELMAP, NodeFolder, add_column, as_labelmap, segments_of
+from .surfaces import SIDES, Meshes, SurfaceNodes
 
-SIDES = ("reference", "prediction")
-_WINDOW_MARGIN_MM = 25.0
+NO_IMAGE = "No image"
+_ERROR_COLOURS = {"too large": TOO_LARGE_HEX, "too small": TOO_SMALL_HEX}
 
 
 class CaseNodes:
-    """With `is_blind`, no node holds a score. The caller keeps names out of `title`."""
+    """With `is_blind`, no node holds a score."""
 
-    def __init__(self, scene: Any, case: OpenCase, title: str, is_blind: bool = False) -> None:
-        self.folder = NodeFolder(scene, title)
-        self._title, self._is_blind = title, is_blind
-        anchor = case.anchor
-        focus = box_around(anchor) if anchor and anchor.segments else None
-        titles = case.protocol.display.modalities
-        self.volumes = {
-            titles.get(key, key): self.folder.add_volume(
-                f"{title} {titles.get(key, key)}", image, _window(image, focus)
-            )
-            for key, image in case.images.items()
-        }
-        self.errors: Any = None
-        self.table: Any = None
-        self.mark: Any = None
-        self.legend: Any = None
-        self.surfaces: dict[str, Any] = {}
+    def __init__(self, folder: NodeFolder, case: OpenCase, meshes: Meshes | None, is_blind: bool) -> None:
+        self.folder, self._case, self._is_blind = folder, case, is_blind
+        self.volumes: dict[str, Any] = {}
         self.outlines: dict[str, Any] = {}
-        if case.measured and case.pair:
-            self.errors = self._add_errors(case.measured)
-            self._add_surfaces(case.measured, case.protocol.display.error_scale_mm)
-            self.table = None if is_blind else self._add_table(case.pair, case.protocol.recorded_metrics)
-            self.mark = self._add_mark()
-        for side, colour in zip(SIDES, (REFERENCE_HEX, PREDICTION_HEX), strict=True):
-            if anchor and (outlines := case.outlines(side)):
-                self.outlines[side] = self.add_outlines(side, anchor.extent, outlines, colour)
+        self.errors = (
+            self._add_errors(case.measured) if case.measured else None
+        )  # first, to lie under the outlines
+        self._regions_filled: tuple[str, ...] | None = None
+        self.surfaces = SurfaceNodes(folder, meshes) if meshes else None
+        self.mark = self._add_mark() if case.pair else None
+        for side in SIDES:
+            if case.anchor and (layers := case.outlines(side)):
+                self.outlines[side] = self.add_outlines(side, case.anchor.extent, layers)
 
-    def add_outlines(self, name: str, extent: Grid, outlines: Iterable[Outline], colour: str) -> Any:
-        segments = ((title, mask, rgb(colour)) for title, mask in outlines)
-        node = self.folder.add_segmentation(f"{self._title} {name}", extent, segments)
+    def add_images(self, images: Mapping[str, Volume], windows: Mapping[str, Window]) -> None:
+        """Without any, a blank one: Slicer's sliders and its editor go by a volume's grid."""
+        for title, image in images.items():
+            self.volumes[title] = self.folder.add_volume(title, image, windows[title])
+        if not images and (anchor := self._case.anchor):
+            blank = Volume(np.zeros(anchor.extent.shape, np.uint8), anchor.extent)
+            self.volumes[NO_IMAGE] = self.folder.add_volume(NO_IMAGE, blank, (0, 1))
+
+    def add_outlines(self, name: str, extent: Grid, layers: Iterable[LabelLayer]) -> Any:
+        node = self.folder.add_segmentation(name, extent, layers)
         display = node.GetDisplayNode()
         display.SetVisibility2DFill(False)
         display.SetSliceIntersectionThickness(2)
         return node
+
+    def fill_errors(self, regions: Collection[str]) -> None:
+        """Fills the voxels that only one side has in these regions."""
+        measured = self._case.measured
+        if measured is None or self.errors is None or tuple(regions) == self._regions_filled:
+            return
+        self._regions_filled = tuple(regions)
+        for segment, mask in zip(
+            segments_of(self.errors).values(), _differences(measured, regions), strict=True
+        ):
+            labelmap = segment.GetRepresentation(LABELMAP)
+            labelmap.ShallowCopy(as_labelmap(mask, measured.extent, self.folder.copies_voxels))
+        self.errors.GetDisplayNode().Modified()
 
     def move_mark(self, region: RegionResult) -> None:
         if self.mark and region.worst_error:
@@ -68,64 +73,36 @@ class CaseNodes:
             position = vtk.vtkVector3d(lps_to_ras(region.worst_error.lps_mm).tolist())
             self.mark.AddControlPoint(position, "worst error" if self._is_blind else remark(region))
 
-    def _add_errors(self, measured: Measurement) -> Any:
-        node = self.folder.add_segmentation(f"{self._title} error", measured.extent, _differences(measured))
-        node.GetDisplayNode().SetVisibility2DOutline(False)
-        node.GetDisplayNode().SetOpacity2DFill(0.45)
-        return node
-
-    def _add_surfaces(self, measured: Measurement, scale_mm: float) -> None:
-        """The outer one shows: the prediction where that is too large, and otherwise the reference."""
-        colours = self.folder.add("vtkMRMLProceduralColorNode", f"{self._title} colours", is_listed=False)
-        colours.SetType(slicer.vtkMRMLColorTableNode.User)
-        for value, colour in zip(
-            np.linspace(-scale_mm, scale_mm, len(ERROR_HEXES)), ERROR_HEXES, strict=True
-        ):
-            colours.GetColorTransferFunction().AddRGBPoint(value, *rgb(colour))
-        for side in SIDES:
-            model = self.surfaces[side] = self.folder.add("vtkMRMLModelNode", f"{self._title} {side} surface")
-            model.SetAndObservePolyData(error_surface(measured, side, scale_mm))
-            model.CreateDefaultDisplayNodes()
-            display = model.GetDisplayNode()
-            display.SetActiveScalar(ERROR_ARRAY, vtk.vtkAssignAttribute.POINT_DATA)
-            display.SetAndObserveColorNodeID(colours.GetID())
-            display.SetScalarRangeFlag(display.UseManualScalarRange)
-            display.SetScalarRange(-scale_mm, scale_mm)
-            display.SetScalarVisibility(True)
-            display.SetAmbient(0.25)
-            display.SetDiffuse(0.75)
-        legend = slicer.vtkSlicerColorLogic.AddDefaultColorLegendDisplayNode(self.surfaces["reference"])
-        self.legend = legend
-        legend.SetTitleText("Prediction (mm)\norange: too large\nblue: too small")
-        legend.SetLabelFormat("%.3g")
-        legend.SetVisibility2D(False)
-        legend.SetNumberOfLabels(9 if scale_mm % 4 == 0 else 11)
-        legend.SetPosition(0.97, 0.08)
-        for text in (legend.GetTitleTextProperty(), legend.GetLabelTextProperty()):
-            text.SetFontFamilyToArial()
-
-    def _add_table(self, pair: PairResult, keys: tuple[str, ...]) -> Any:
-        node = self.folder.add("vtkMRMLTableNode", f"{self._title} results")
-        regions = pair.regions
-        columns: dict[str, list[Any]] = {
-            "Region": [r.region for r in regions],
-            "Status": [r.status for r in regions],
-        }
-        columns |= {column(key).heading: [r.values[key] for r in regions] for key in keys}
-        scored = [key for key in keys if any(key in region.scores for region in regions)]
-        columns |= {f"{column(key).title} score": [r.scores.get(key) for r in regions] for key in scored}
-        columns["Worst error"] = [error_in_words(region) for region in regions]
-        for heading, cells in columns.items():
-            add_column(node, heading, cells)
+    def add_table(self) -> Any:
+        """The values, for a scene that is read without the panel. None if there are none to show."""
+        if self._is_blind or self._case.pair is None:
+            return None
+        node = self.folder.add("vtkMRMLTableNode", "results")
+        regions, keys = self._case.pair.regions, self._case.protocol.recorded_metrics
+        add_column(node, "Region", [region.region for region in regions])
+        add_column(node, "Status", [region.status for region in regions])
+        for key in keys:
+            add_column(node, column(key).heading, [region.values[key] for region in regions])
+        for key in keys:
+            if any(key in region.scores for region in regions):
+                add_column(node, f"{column(key).title} score", [region.scores.get(key) for region in regions])
+        add_column(node, "Worst error", [error_in_words(region) for region in regions])
         node.SetUseColumnTitleAsColumnHeader(True)
         node.SetLocked(True)
         return node
 
+    def _add_errors(self, measured: Measurement) -> Any:
+        layers = [LabelLayer(Volume.empty(measured.extent), {1: name}) for name in _ERROR_COLOURS]
+        node = self.folder.add_segmentation("error", measured.extent, layers)
+        colour_segments(node, _ERROR_COLOURS)
+        node.GetDisplayNode().SetVisibility2DOutline(False)
+        node.GetDisplayNode().SetOpacity2DFill(0.45)
+        return node
+
     def _add_mark(self) -> Any:
-        node = self.folder.add("vtkMRMLMarkupsFiducialNode", f"{self._title} worst error")
-        node.CreateDefaultDisplayNodes()
+        node = self.folder.add("vtkMRMLMarkupsFiducialNode", "worst error")
+        display = self.folder.add_display(node)
         node.SetLocked(True)
-        display = node.GetDisplayNode()
         display.SetGlyphType(display.StarBurst2D)
         display.SetGlyphScale(7)
         display.SetSelectedColor(*rgb(MARK_HEX))
@@ -135,30 +112,33 @@ class CaseNodes:
         return node
 
 
-def _differences(measured: Measurement) -> Iterator[tuple[str, Volume, tuple[float, ...]]]:
-    """The voxels that only one side has in a region."""
-    grid = box_around(measured.split.reference, measured.split.prediction)
+def colour_segments(node: Any, colours: Mapping[str, str], otherwise: str = "#ffffff") -> None:
+    """`colours` go by the segments' names."""
+    was_modifying = node.StartModify()
+    for segment in segments_of(node).values():
+        segment.SetColor(*rgb(colours.get(segment.GetName(), otherwise)))
+    node.EndModify(was_modifying)
+
+
+def show_segments(node: Any, is_shown: Callable[[str], bool]) -> None:
+    """`is_shown` goes by the segments' names."""
+    display = node.GetDisplayNode()
+    was_modifying = display.StartModify()
+    for segment_id, segment in segments_of(node).items():
+        display.SetSegmentVisibility(segment_id, is_shown(segment.GetName()))
+    display.EndModify(was_modifying)
+
+
+def _differences(measured: Measurement, names: Collection[str]) -> tuple[Volume, Volume]:
+    """The voxels that only the prediction has in these regions, and those that only the reference has."""
+    regions = [measured.regions[name] for name in names if measured.regions[name].result.status != "absent"]
+    sheets = {region.sheet for region in regions}
+    grid = enclosing_grid("The errors", measured.extent, [Volume(one.reference, one.grid) for one in sheets])
     extra, lacking = np.zeros((2, *grid.shape), np.uint8)
-    for region in measured.structures.values():
+    for region in regions:
         reference, prediction = region.masks()
         start = reference.start_in(grid)
         box = tuple(map(slice, start, start + reference.grid.shape))
-        extra[box] |= prediction.voxels & ~reference.voxels
-        lacking[box] |= reference.voxels & ~prediction.voxels
-    yield "too large", Volume(extra, grid).cropped(), rgb(TOO_LARGE_HEX)
-    yield "too small", Volume(lacking, grid).cropped(), rgb(TOO_SMALL_HEX)
-
-
-def _window(image: Volume, focus: Grid | None) -> tuple[float, float]:
-    """From the anatomy around the structures, since air and coil flare would spoil the whole image's."""
-    voxels: Array = image.voxels
-    if focus is not None:
-        corners = image.grid.to_index(focus.to_lps(focus.corners()))
-        margin = _WINDOW_MARGIN_MM / image.grid.spacing_mm
-        low, high = (
-            np.maximum(end, 0).astype(int) for end in (corners.min(0) - margin, corners.max(0) + margin + 1)
-        )
-        near = voxels[tuple(map(slice, low, high))]
-        voxels = near if near.size else voxels
-    step = max(round((voxels.size / 2**18) ** (1 / 3)), 1)
-    return grey_window(voxels[::step, ::step, ::step], image)
+        extra[box] |= prediction.voxels > reference.voxels
+        lacking[box] |= reference.voxels > prediction.voxels
+    return Volume(extra, grid), Volume(lacking, grid)

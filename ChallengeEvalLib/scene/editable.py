@@ -1,67 +1,94 @@
 """A copy of the prediction, as a node for Segment Editor."""
 
 import hashlib
+from dataclasses import replace
 from pathlib import Path
 
 from ..errors import ChallengeEvalError
-from ..evaluation.opening import OpenCase
+from ..evaluation.opening import LabelLayer
 from ..files import digest
 from ..geometry.segmentation import Segment
-from ..geometry.stored import StoredImage
-from ..palette import OTHER_TEAM_HEXES, rgb
-from ..results import PairResult
-from ..review.corrections import Masks, save_correction, starting_point
-from .folder import NodeFolder
+from ..palette import NOT_SCORED_HEX, rgb
+from ..remarks import structure_title
+from ..review.corrections import Masks, load_correction, save_correction
+from ..review.editing import editable_structures
+from .folder import NodeFolder, segments_of
 from .reading import on_lattice, read_labels
+from .viewer import Exhibit
 
 
 class EditableCopy:
-    def __init__(self, nodes: NodeFolder, title: str, case: OpenCase, folder: Path) -> None:
+    """It starts from the correction in `folder`, if there is one, and is saved there."""
+
+    def __init__(self, nodes: NodeFolder, exhibit: Exhibit, folder: Path) -> None:
+        case = exhibit.case
         if case.prediction is None:
             raise ChallengeEvalError("This prediction cannot be read, so there is nothing to correct.")
-        self._case, self._folder, self._extent = case, folder, case.prediction.extent
-        masks = starting_point(case, folder)
-        colours = [rgb(OTHER_TEAM_HEXES[index % len(OTHER_TEAM_HEXES)]) for index in range(len(masks))]
-        segments = [
-            (segment.title, mask, colour) for (segment, mask), colour in zip(masks, colours, strict=True)
-        ]
-        self.node = nodes.add_segmentation(f"{title} corrected", self._extent, segments)
+        self._nodes, self._case, self._folder = nodes, case, folder
+        self._extent = case.prediction.extent
+        structures = editable_structures(case, load_correction(case.files.case, folder))
+        layers = [LabelLayer(one.mask, {1: structure_title(one.region)}) for one in structures]
+        self.node = nodes.add_segmentation("Correction", self._extent, layers, is_editable=True)
         self.node.GetDisplayNode().SetOpacity2DFill(0.25)
+        self.node.GetDisplayNode().SetVisibility3D(True)  # once the reviewer asks the editor for a surface
         # The editor renumbers labels as it likes, but keeps each segment's id.
-        self._originals = dict(
-            zip(self.node.GetSegmentation().GetSegmentIDs(), (s for s, _ in masks), strict=True)
-        )
-        self._saved = _fingerprint(self._masks())
+        self._structures = dict(zip(segments_of(self.node), structures, strict=True))
+        for segment_id, segment in segments_of(self.node).items():
+            structure = self._structures[segment_id]
+            colour = exhibit.colours.get(structure.region) or structure.saved_as.colour or NOT_SCORED_HEX
+            segment.SetColor(*rgb(colour))
+        self._as_opened = _fingerprint(self._masks())
 
-    def save_edits(self) -> None:
-        """If there are any, and the user has not deleted the copy."""
-        if self.node.GetScene() and _fingerprint(masks := self._masks()) != self._saved:
-            self._save(masks)
+    def segment_id(self, region: str) -> str:
+        """That region's segment, or else the first."""
+        matches = [key for key, structure in self._structures.items() if structure.region == region]
+        return (matches or list(self._structures))[0]
 
-    def save_and_rescore(self) -> PairResult | None:
-        """The saved file's values; None without a reference."""
-        return self._case.rescore(self._save(self._masks()))
+    @property
+    def is_deleted(self) -> bool:
+        return not self._nodes.scene.IsNodePresent(self.node)
 
-    def _save(self, masks: Masks) -> StoredImage:
-        stored = save_correction(self._case, masks, self._folder)
-        self._saved = _fingerprint(masks)
-        return stored
+    @property
+    def is_edited(self) -> bool:
+        return not self.is_deleted and _fingerprint(self._masks()) != self._as_opened
+
+    def save(self) -> bool:
+        """Writes the copy if it has been edited, and says whether it was."""
+        if self.is_deleted:
+            raise ChallengeEvalError(
+                "The copy was deleted, so nothing is saved. An earlier correction stays."
+            )
+        masks = self._masks()
+        if _fingerprint(masks) == self._as_opened:
+            return False
+        save_correction(self._case, masks, self._folder)
+        return True
+
+    def remove(self) -> None:
+        self._nodes.remove()
 
     def _masks(self) -> Masks:
-        stored, masks = read_labels(self.node), []
-        for key, found in zip(self.node.GetSegmentation().GetSegmentIDs(), stored.legend, strict=True):
-            mask = stored.layers[found.layer].mask_of(found.value)
-            original = self._originals.get(key, Segment(0, 0))
-            name = original.name if found.name == original.title else found.name
-            masks.append((Segment(0, original.value, name), on_lattice(mask, self._extent).cropped()))
+        stored = read_labels(self.node)
+        masks = []
+        for segment_id, found in zip(segments_of(self.node), stored.legend, strict=True):
+            mask = on_lattice(stored.layers[found.layer].mask_of(found.value), self._extent).cropped()
+            masks.append((self._saved_as(segment_id, found), mask))
         return masks
+
+    def _saved_as(self, segment_id: str, found: Segment) -> Segment:
+        """Under the prediction's own label and name, unless the reviewer has added or renamed it."""
+        structure = self._structures.get(segment_id)
+        if structure is None:
+            return Segment(0, 0, found.name, found.colour)
+        if found.name == structure_title(structure.region):
+            return replace(structure.saved_as, layer=0)
+        return replace(structure.saved_as, layer=0, name=found.name)
 
 
 def _fingerprint(masks: Masks) -> str:
-    filled = [(segment, mask) for segment, mask in masks if mask.voxels.any()]
-    return digest(
-        *(
-            (s, m.grid.shape, m.grid.origin_mm.round(2).tolist(), hashlib.sha256(m.voxels.tobytes()).digest())
-            for s, m in filled
-        )
-    )
+    parts = []
+    for segment, mask in masks:
+        if mask.voxels.any():
+            voxels = hashlib.sha256(mask.voxels.tobytes()).digest()
+            parts.append((segment, mask.grid.shape, mask.grid.origin_mm.round(2).tolist(), voxels))
+    return digest(*parts)

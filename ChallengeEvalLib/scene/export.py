@@ -10,10 +10,12 @@ import slicer
 from ..errors import ChallengeEvalError
 from ..evaluation.opening import OpenCase
 from ..files import replacing
-from .layout import FourUp
-from .offscreen import OffscreenViews, can_draw, view_node
+from .layout import StockViews
+from .offscreen import OffscreenViews, can_draw, singleton
 from .standalone import application_logic
-from .viewer import Viewer
+from .stock_scene import add_to_scene
+from .surfaces import SIDES
+from .viewer import Exhibit, Viewer
 
 
 def export_scene(case: OpenCase, out: Path, with_pictures: bool = True) -> list[Path]:
@@ -23,24 +25,46 @@ def export_scene(case: OpenCase, out: Path, with_pictures: bool = True) -> list[
     scene = application_logic().GetMRMLScene()
     with_pictures = with_pictures and can_draw()
     views = shared_views(with_pictures)
-    viewer = Viewer(scene, views.arrange)
+    exhibit = Exhibit(case, case.files.title)
+    written = _write_scene(scene, views, exhibit, out)
+    if with_pictures:
+        written += _write_pictures(scene, views, exhibit, out)
+    return written
+
+
+def _write_scene(scene: Any, views: OffscreenViews, exhibit: Exhibit, out: Path) -> list[Path]:
+    views.lay_out(StockViews().description)
+    # Without this tag, Slicer would add the saved layout node beside its own, and ignore it.
+    layout_node = singleton(scene, "vtkMRMLLayoutNode", "vtkMRMLLayoutNode")
+    with_table = layout_node.SlicerLayoutFourUpTableView
+    layout_node.AddLayoutDescription(with_table, StockViews().description)
+    layout_node.SetViewArrangement(with_table)
+    nodes, table = add_to_scene(scene, exhibit)
     try:
-        viewer.show(case, case.files.title, layout=FourUp(1))
-        assert viewer.nodes
-        if viewer.nodes.table:
-            view_node(scene, "vtkMRMLTableViewNode", FourUp.table_view).SetTableNodeID(
-                viewer.nodes.table.GetID()
-            )
-        written = [_write_surface(node, out / f"{side}.vtp") for side, node in viewer.nodes.surfaces.items()]
-        written.append(_write_bundle(viewer.scene, out / "scene.mrb"))
-        if with_pictures:
-            viewer.show(case, case.files.title)
-            written.append(_write_picture(views, out / "overview.png"))
-            viewer.go_to()
-            written.append(_write_picture(views, out / "worst-error.png"))
+        if table:
+            singleton(scene, "vtkMRMLTableViewNode", "TableView1").SetTableNodeID(table.GetID())
+        written = []
+        if exhibit.meshes:
+            for side in SIDES:
+                surface = exhibit.meshes.joined(side, exhibit.structures)
+                written.append(_write_surface(surface, out / f"{side}.vtp"))
+        return [*written, _write_bundle(scene, out / "scene.mrb")]
+    finally:
+        nodes.folder.remove()
+
+
+def _write_pictures(scene: Any, views: OffscreenViews, exhibit: Exhibit, out: Path) -> list[Path]:
+    viewer = Viewer(scene)
+    views.lay_out(exhibit.layout().description)
+    try:
+        viewer.show(exhibit, exhibit.layout())
+        viewer.dress_views()
+        viewer.aim()
+        overview = _write_picture(views, out / "overview.png")
+        viewer.go_to()
+        return [overview, _write_picture(views, out / "worst-error.png")]
     finally:
         viewer.clear()
-    return written
 
 
 @functools.cache
@@ -54,12 +78,13 @@ def _write_picture(views: OffscreenViews, path: Path) -> Path:
     return path
 
 
-def _write_surface(model: Any, path: Path) -> Path:
+def _write_surface(surface: Any, path: Path) -> Path:
     """In LPS, as Slicer saves models."""
-    storage = slicer.vtkMRMLModelStorageNode()
+    model, storage = slicer.vtkMRMLModelNode(), slicer.vtkMRMLModelStorageNode()
+    model.SetAndObservePolyData(surface)
     with replacing(path) as draft:
         storage.SetFileName(str(draft))
-        if not model.GetPolyData().GetNumberOfPoints():
+        if not surface.GetNumberOfPoints():
             draft.write_text(_EMPTY_SURFACE, encoding="ascii")
         elif not storage.WriteData(model):
             raise ChallengeEvalError(f"{path}: it cannot be written. Check the free space.")

@@ -1,4 +1,4 @@
-"""A folder in the scene that owns the nodes made through it."""
+"""A group of nodes in the scene, which owns those that are made through it."""
 
 from collections.abc import Iterable, Sequence
 from typing import Any
@@ -7,84 +7,148 @@ import numpy as np
 import slicer
 import vtk
 
+from ..evaluation.opening import LabelLayer
 from ..geometry.grid import Grid
 from ..geometry.volume import Volume
 from ..mesh import image_data
 
 OWN_ATTRIBUTE = "ChallengeEval.Own"
+LABELMAP = "Binary labelmap"
 
 
 class NodeFolder:
+    """Ordinary nodes in a folder of the Data module, named after `title`."""
+
+    copies_voxels = True
+
     def __init__(self, scene: Any, title: str) -> None:
-        self.scene = scene
-        self._nodes: list[Any] = []
-        self._hierarchy = scene.GetSubjectHierarchyNode()
-        self._item = self._hierarchy.CreateFolderItem(self._hierarchy.GetSceneItemID(), title)
+        self.scene, self.title = scene, title
+        self.nodes: list[Any] = []
+        self._item = 0
 
     def add(self, kind: str, name: str, is_listed: bool = True) -> Any:
-        node = getattr(slicer, kind)()
-        node.SetName(name)
-        node.SetAttribute(OWN_ATTRIBUTE, "1")
+        node = self._made(kind, name)
         self.scene.AddNode(node)
-        self._nodes.append(node)
+        self.nodes.append(node)
         if is_listed:
-            self._hierarchy.CreateItem(self._item, node)
+            self._list(node)
         return node
+
+    def add_display(self, node: Any) -> Any:
+        """Gives the node its display node."""
+        node.CreateDefaultDisplayNodes()
+        return self.adopt(node.GetDisplayNode())
+
+    def adopt(self, display: Any) -> Any:
+        """For a display node that Slicer has made for one of our nodes."""
+        return display
 
     def add_volume(self, name: str, volume: Volume, window: Sequence[float]) -> Any:
         node = self.add("vtkMRMLScalarVolumeNode", name)
         node.SetIJKToRASMatrix(vtk_matrix(volume.grid.ijk_to_ras))
-        node.CreateDefaultDisplayNodes()
-        node.GetDisplayNode().AutoWindowLevelOff()
-        node.GetDisplayNode().SetWindowLevelMinMax(*window)
-        node.SetAndObserveImageData(image_data(volume.voxels))
+        display = self.add_display(node)
+        display.AutoWindowLevelOff()
+        display.SetWindowLevelMinMax(*window)
+        node.SetAndObserveImageData(image_data(volume.voxels, copy=self.copies_voxels))
         return node
 
     def add_segmentation(
-        self, name: str, extent: Grid, segments: Iterable[tuple[str, Volume, Sequence[float]]]
+        self, name: str, extent: Grid, layers: Iterable[LabelLayer], is_editable: bool = False
     ) -> Any:
-        """`segments` are names, masks on the lattice of `extent`, and colours."""
+        """`layers` lie on the lattice of `extent`. The segments come in their order."""
         node = self.add("vtkMRMLSegmentationNode", name)
-        node.CreateDefaultDisplayNodes()
-        node.GetDisplayNode().SetVisibility3D(False)
         converter = slicer.vtkSegmentationConverter
         geometry = _placed(slicer.vtkOrientedImageData(), extent, extent)
         content = node.GetSegmentation()
         content.SetConversionParameter(
             converter.GetReferenceImageGeometryParameterName(), converter.SerializeImageGeometry(geometry)
         )
-        for index, (title, mask, colour) in enumerate(segments):
-            segment = slicer.vtkSegment()
-            segment.SetName(title)
-            segment.SetColor(*colour)
-            labelmap = _placed(image_data(mask.voxels, slicer.vtkOrientedImageData()), mask.grid, extent)
-            segment.AddRepresentation(converter.GetSegmentationBinaryLabelmapRepresentationName(), labelmap)
-            content.AddSegment(segment, f"Region_{index}")
+        for layer in layers:
+            labelmap = as_labelmap(layer.labels, extent, copy=self.copies_voxels or is_editable)
+            for label, title in layer.names.items():
+                segment = slicer.vtkSegment()
+                segment.SetName(title)
+                segment.SetLabelValue(label)
+                segment.SetColor(1, 1, 1)  # or Slicer would pick one while the views are half set up
+                segment.AddRepresentation(LABELMAP, labelmap)
+                content.AddSegment(segment, f"Region_{content.GetNumberOfSegments()}")
+        # Last, so that the views are not updated for each segment.
+        self.add_display(node).SetVisibility3D(False)
         return node
 
     def discard(self, node: Any) -> None:
         """Removes the node with its display and storage nodes, unless the user already has."""
-        self._nodes.remove(node)
+        self.nodes.remove(node)
         if not self.scene.IsNodePresent(node):
             return
-        roles = ("display", "storage")
-        helpers = [
-            node.GetNthNodeReference(r, i) for r in roles for i in range(node.GetNumberOfNodeReferences(r))
-        ]
-        if item := self._hierarchy.GetItemByDataNode(node):
-            self._hierarchy.RemoveItem(item, False, False)
+        helpers = []
+        for role in ("display", "storage"):
+            helpers += [
+                node.GetNthNodeReference(role, i) for i in range(node.GetNumberOfNodeReferences(role))
+            ]
+        hierarchy = self.scene.GetSubjectHierarchyNode()
+        if item := hierarchy.GetItemByDataNode(node):
+            hierarchy.RemoveItem(item, False, False)
         for one in (node, *helpers):
             if one and self.scene.IsNodePresent(one):
                 self.scene.RemoveNode(one)
+        if node.IsA("vtkMRMLSegmentationNode"):
+            # Otherwise Slicer cuts each segment out of its layer before it frees them, which takes seconds.
+            for segment in segments_of(node).values():
+                segment.RemoveAllRepresentations()
 
     def remove(self) -> None:
-        """Whatever the user has moved into the folder stays."""
-        for node in self._nodes[::-1]:
+        for node in self.nodes[::-1]:
             self.discard(node)
-        everything = vtk.vtkIdList()
-        self._hierarchy.GetItemChildren(self._hierarchy.GetSceneItemID(), everything, True)
-        if everything.IsId(self._item) >= 0:
-            self._hierarchy.RemoveItem(self._item, False, False)
+        if self._item:
+            self.scene.GetSubjectHierarchyNode().RemoveItem(self._item, False, False)
+            self._item = 0
+
+    def _made(self, kind: str, name: str) -> Any:
+        node = getattr(slicer, kind)()
+        node.SetName(f"{self.title} {name}")
+        return node
+
+    def _list(self, node: Any) -> None:
+        hierarchy = self.scene.GetSubjectHierarchyNode()
+        self._item = self._item or hierarchy.CreateFolderItem(hierarchy.GetSceneItemID(), self.title)
+        hierarchy.CreateItem(self._item, node)
+
+
+class PrivateFolder(NodeFolder):
+    """Nodes that show only in the given views. No selector lists them, and no scene stores them."""
+
+    copies_voxels = False  # nobody can change them
+
+    def __init__(self, scene: Any, view_ids: Sequence[str]) -> None:
+        super().__init__(scene, "")
+        self._view_ids = list(view_ids)
+
+    def adopt(self, display: Any) -> Any:
+        _make_private(display)
+        display.SetViewNodeIDs(self._view_ids)
+        return display
+
+    def _made(self, kind: str, name: str) -> Any:
+        node = getattr(slicer, kind)()
+        node.SetName(name)  # short, since a view's corner shows it
+        _make_private(node)
+        return node
+
+    def _list(self, node: Any) -> None:
+        pass
+
+
+def as_labelmap(labels: Volume, extent: Grid, copy: bool) -> Any:
+    """A layer of a segmentation that was drawn on `extent`."""
+    image = image_data(labels.voxels, slicer.vtkOrientedImageData(), copy)
+    return _placed(image, labels.grid, extent)
+
+
+def segments_of(node: Any) -> dict[str, Any]:
+    """A segmentation node's segments, by their ids."""
+    content = node.GetSegmentation()
+    return {segment_id: content.GetSegment(segment_id) for segment_id in content.GetSegmentIDs()}
 
 
 def add_column(table: Any, heading: str, cells: Sequence[str | float | None]) -> None:
@@ -99,6 +163,12 @@ def vtk_matrix(matrix: Any) -> Any:
     result = vtk.vtkMatrix4x4()
     result.DeepCopy(np.ravel(matrix).tolist())
     return result
+
+
+def _make_private(node: Any) -> None:
+    node.SetAttribute(OWN_ATTRIBUTE, "1")
+    node.SetHideFromEditors(True)
+    node.SetSaveWithScene(False)
 
 
 def _placed(image: Any, box: Grid, extent: Grid) -> Any:

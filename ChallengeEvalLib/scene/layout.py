@@ -1,38 +1,42 @@
-"""The arrangements of views. They have views of their own, so that the user's stay as they were."""
+"""The arrangements of views. The module's have views of their own, so that the user's stay as they were."""
 
 from dataclasses import dataclass
-from typing import Any
 
 MOST_SIDE_BY_SIDE = 4
+SLICE_VIEWS = tuple(f"ChallengeEval{number}" for number in range(1, MOST_SIDE_BY_SIDE + 1))
+THREE_D_VIEW = "ChallengeEval3D"
 PLOT_VIEW = "ChallengeEvalPlot"
-_FIRST_LAYOUT_ID = 7310
 _VIEW_GROUP = 73
 
 
 @dataclass(frozen=True)
 class Layout:
-    """One view per modality, or three planes of a single one; then the surfaces, and perhaps a plot."""
+    """One view per contrast, or three planes of a single one; then the surfaces, and perhaps a plot."""
 
-    modalities: int
+    contrasts: int = 1
+    is_upright: bool = False  # the anatomy is tall and narrow, as a spine is
     with_plot: bool = False
-    three_d_view = "ChallengeEval3D"
+    three_d_view = THREE_D_VIEW
 
     @property
-    def slice_views(self) -> list[str]:
-        count = min(self.modalities, MOST_SIDE_BY_SIDE) if self.modalities > 1 else 3
-        return [f"ChallengeEval{number}" for number in range(1, count + 1)]
+    def is_side_by_side(self) -> bool:
+        return self.contrasts > 1
 
     @property
-    def id(self) -> int:
-        return _FIRST_LAYOUT_ID + 2 * min(max(self.modalities, 1), MOST_SIDE_BY_SIDE) + self.with_plot
+    def slice_views(self) -> tuple[str, ...]:
+        return SLICE_VIEWS[: self.contrasts if self.is_side_by_side else 3]
 
-    def register(self, layout_node: Any) -> None:
-        if not layout_node.IsLayoutDescription(self.id):
-            layout_node.AddLayoutDescription(self.id, self.description)
+    @property
+    def three_d_aspect(self) -> float:
+        """Roughly, the 3D view's width over its height."""
+        is_a_column = self.is_side_by_side and (self.is_upright or self.contrasts >= MOST_SIDE_BY_SIDE)
+        return 0.4 if is_a_column else 1.0
 
-    def select(self, layout_node: Any) -> None:
-        self.register(layout_node)
-        layout_node.SetViewArrangement(self.id)
+    def axes(self, main_axis: int) -> list[int]:
+        """The standard axis that each slice view looks along."""
+        if self.is_side_by_side:
+            return [main_axis] * len(self.slice_views)
+        return [main_axis, *(axis for axis in (2, 1, 0) if axis != main_axis)]
 
     @property
     def description(self) -> str:
@@ -41,36 +45,35 @@ class Layout:
             _view("vtkMRMLSliceNode", name, viewlabel=name[-1], viewcolor="#8c99a6", viewgroup=_VIEW_GROUP)
             for name in self.slice_views
         ]
-        three_d = _view("vtkMRMLViewNode", self.three_d_view, viewlabel="3D")
-        if self.modalities > 1:
-            grid = _split(
-                "horizontal", (_split("horizontal", *((one, 1) for one in slices)), 5), (three_d, 2)
-            )
+        three_d = _view("vtkMRMLViewNode", self.three_d_view, viewlabel="3D", viewgroup=_VIEW_GROUP)
+        if not self.is_side_by_side:
+            beside = _split("vertical", (three_d, 3), (_even("horizontal", slices[1:]), 2))
+            case = _split("horizontal", (slices[0], 11), (beside, 9))
+        elif self.is_upright:
+            case = _split("horizontal", (_even("horizontal", slices), 2 * len(slices)), (three_d, 3))
+        elif len(slices) == MOST_SIDE_BY_SIDE:
+            rows = [_even("horizontal", slices[:2]), _even("horizontal", slices[2:])]
+            case = _split("horizontal", (_even("vertical", rows), 2), (three_d, 1))
         else:
-            others = _split("horizontal", (slices[1], 1), (slices[2], 1))
-            grid = _split("horizontal", (slices[0], 1), (_split("vertical", (three_d, 3), (others, 2)), 1))
-        plot = _view("vtkMRMLPlotViewNode", PLOT_VIEW, viewlabel="P")
-        return _split("vertical", (grid, 7), (plot, 3)) if self.with_plot else grid
+            case = _even(
+                "vertical", [_even("horizontal", slices[:2]), _even("horizontal", [*slices[2:], three_d])]
+            )
+        if not self.with_plot:
+            return case
+        return _split("vertical", (case, 7), (_view("vtkMRMLPlotViewNode", PLOT_VIEW, viewlabel="P"), 3))
 
 
-class FourUp(Layout):
-    """Slicer's own four views with a table. A saved scene uses it, since every Slicer knows it."""
+class StockViews(Layout):
+    """Slicer's own three slice views and its 3D view, which every Slicer has."""
 
     three_d_view = "1"
-    table_view = "TableView1"
 
     @property
-    def slice_views(self) -> list[str]:
-        return ["Red", "Yellow", "Green"]
+    def slice_views(self) -> tuple[str, ...]:
+        return "Red", "Green", "Yellow"
 
-    @property
-    def id(self) -> int:
-        return 34
-
-
-ALL_LAYOUTS = [
-    Layout(count + 1, with_plot) for count in range(MOST_SIDE_BY_SIDE) for with_plot in (False, True)
-]
+    def axes(self, main_axis: int) -> list[int]:
+        return [0, 1, 2]
 
 
 def _view(kind: str, tag: str, **properties: object) -> str:
@@ -83,3 +86,7 @@ def _view(kind: str, tag: str, **properties: object) -> str:
 def _split(direction: str, *shares: tuple[str, int]) -> str:
     items = "".join(f'<item splitSize="{100 * share}">{content}</item>' for content, share in shares)
     return f'<layout type="{direction}" split="true">{items}</layout>'
+
+
+def _even(direction: str, contents: list[str]) -> str:
+    return _split(direction, *((content, 1) for content in contents))

@@ -10,14 +10,14 @@ from xml.etree import ElementTree
 import numpy as np
 import slicer
 import vtk
-from PIL import Image, ImageDraw, ImageFont
+from PIL import Image
 from vtk.util import numpy_support
 
 from ..palette import rgb
-from .layout import Layout
+from .slice_labels import SliceLabels
 
 _SHARED_MANAGERS = ("MarkupsDisplayableManager", "ColorLegendDisplayableManager")
-_SLICE_MANAGERS = ("SegmentationsDisplayableManager2D", *_SHARED_MANAGERS)
+_SLICE_MANAGERS = ("SegmentationsDisplayableManager2D", "RulerDisplayableManager", *_SHARED_MANAGERS)
 _THREE_D_MANAGERS = (
     "CameraDisplayableManager",
     "ViewDisplayableManager",
@@ -35,45 +35,29 @@ class OffscreenViews:
 
     def __init__(self, application: Any, draws: bool, size: tuple[int, int] = (1400, 780)) -> None:
         self._application, self._draws, self._size = application, draws, size
-        self._views: dict[str, _View] = {}
+        self.views: dict[str, _View] = {}
         self._boxes: dict[str, Box] = {}
 
-    def arrange(self, layout: Layout) -> None:
-        scene = self._application.GetMRMLScene()
-        layout.select(
-            scene.GetFirstNodeByClass("vtkMRMLLayoutNode") or scene.AddNewNodeByClass("vtkMRMLLayoutNode")
-        )
-        self.lay_out(layout.description)
-
     def lay_out(self, description: str) -> None:
+        """Makes and sizes the views that a layout's XML names."""
         scene = self._application.GetMRMLScene()
         self._boxes = {}
         for element, box in _placed(ElementTree.fromstring(description), (0, 0, *self._size)):
             kind, name = element.attrib["class"], element.attrib["singletontag"]
             if kind not in _VIEW_KINDS:  # a plot, which only Qt can draw
-                view_node(scene, kind, name)
+                singleton(scene, kind, name)
             else:
-                if name not in self._views:
-                    self._views[name] = _VIEW_KINDS[kind](self._application, name)
+                if name not in self.views:
+                    self.views[name] = _VIEW_KINDS[kind](self._application, name)
                     if self._draws:
-                        self._views[name].open(self._application)
-                self._views[name].resize(box[2] - _GAP, box[3] - _GAP)
+                        self.views[name].open(self._application)
+                self.views[name].resize(box[2] - _GAP, box[3] - _GAP)
                 self._boxes[name] = box
 
     def picture(self) -> Image.Image:
         canvas = Image.new("RGB", self._size, "#39424c")
-        for name, (left, top, _, height) in self._boxes.items():
-            view = self._views[name]
-            canvas.paste(view.picture(), (left + _GAP // 2, top + _GAP // 2))
-            font = ImageFont.load_default(14)
-            ImageDraw.Draw(canvas).text(
-                (left + 8, top + height - 24),
-                view.caption(),
-                "white",
-                font,
-                stroke_width=1,
-                stroke_fill="black",
-            )
+        for name, (left, top, _, _) in self._boxes.items():
+            canvas.paste(self.views[name].picture(), (left + _GAP // 2, top + _GAP // 2))
         return canvas
 
 
@@ -84,12 +68,12 @@ def can_draw() -> bool:
     return subprocess.run([sys.executable, "-c", probe], capture_output=True, check=False).returncode == 0
 
 
-def view_node(scene: Any, kind: str, name: str) -> Any:
-    """The scene's one node of this kind for a view, which the layout manager would otherwise make."""
+def singleton(scene: Any, kind: str, name: str) -> Any:
+    """The scene's one node of this kind and name, which the layout manager would otherwise make."""
     node = scene.GetSingletonNode(name, kind)
     if not node:
         node = getattr(slicer, kind)()
-        node.SetLayoutName(name)
+        node.SetSingletonTag(name)
         scene.AddNode(node)
     return node
 
@@ -119,9 +103,6 @@ class _View:
         if self._window:
             self._window.SetSize(width, height)
 
-    def caption(self) -> str:
-        return ""
-
     def picture(self) -> Image.Image:
         self._window.Render()
         grab = vtk.vtkWindowToImageFilter()
@@ -135,44 +116,41 @@ class _View:
 
 class _SliceView(_View):
     def __init__(self, application: Any, name: str) -> None:
-        self._logic = _attached(slicer.vtkMRMLSliceLogic(), application)
+        self.logic = _attached(slicer.vtkMRMLSliceLogic(), application)
         node = application.GetMRMLScene().GetSingletonNode(name, "vtkMRMLSliceNode")
         if not node:
-            node = self._logic.AddSliceNode(name)
+            node = self.logic.AddSliceNode(name)
             node.SetLayoutLabel(name[0] if name in _SLICE_COLOURS else name[-1])
             node.SetLayoutColor(*rgb(_SLICE_COLOURS.get(name, "#8c99a6")))
-        self._logic.SetSliceNode(node)
+        self.logic.SetSliceNode(node)
         factory = slicer.vtkMRMLSliceViewDisplayableManagerFactory.GetInstance()
-        super().__init__(self._logic.GetSliceNode(), factory, _SLICE_MANAGERS)
+        super().__init__(self.logic.GetSliceNode(), factory, _SLICE_MANAGERS)
         self._mapper, self._image = vtk.vtkImageMapper(), vtk.vtkActor2D()
         self._mapper.SetColorWindow(255)
         self._mapper.SetColorLevel(127.5)
         self._image.SetMapper(self._mapper)
         self._image.GetProperty().SetDisplayLocationToBackground()
         self.renderer.AddViewProp(self._image)
+        self.labels = SliceLabels(self.renderer, self.logic)
 
     def resize(self, width: int, height: int) -> None:
         super().resize(width, height)
-        self._logic.ResizeSliceNode(width, height)
-
-    def caption(self) -> str:
-        volume = self._logic.GetBackgroundLayer().GetVolumeNode()
-        return volume.GetName() if volume else ""
+        self.logic.ResizeSliceNode(width, height)
 
     def picture(self) -> Image.Image:
-        self._mapper.SetInputConnection(self._logic.GetImageDataConnection())
-        self._image.SetVisibility(self._logic.GetImageDataConnection() is not None)
+        self._mapper.SetInputConnection(self.logic.GetImageDataConnection())
+        self._image.SetVisibility(self.logic.GetImageDataConnection() is not None)
         return super().picture()
 
 
 class _ThreeDView(_View):
     def __init__(self, application: Any, name: str) -> None:
-        self._logic = _attached(slicer.vtkMRMLViewLogic(), application)
-        node = application.GetMRMLScene().GetSingletonNode(
-            name, "vtkMRMLViewNode"
-        ) or self._logic.AddViewNode(name)
+        self.logic = _attached(slicer.vtkMRMLViewLogic(), application)
+        node = application.GetMRMLScene().GetSingletonNode(name, "vtkMRMLViewNode") or self.logic.AddViewNode(
+            name
+        )
         scene = application.GetMRMLScene()
-        view_node(scene, "vtkMRMLCameraNode", name)
+        singleton(scene, "vtkMRMLCameraNode", name)
         factory = slicer.vtkMRMLThreeDViewDisplayableManagerFactory.GetInstance()
         super().__init__(node, factory, _THREE_D_MANAGERS)
 

@@ -12,8 +12,8 @@ from ..geometry.grid import LPS_TO_RAS, Array, Grid
 from ..geometry.segmentation import Segment
 from ..geometry.stored import StoredImage
 from ..geometry.volume import Volume, enclosing_grid
-
-_LABELMAP = "Binary labelmap"
+from ..palette import hex_of
+from .folder import LABELMAP
 
 
 def read_volume(node: Any, is_smooth: bool = False) -> Volume:
@@ -21,11 +21,7 @@ def read_volume(node: Any, is_smooth: bool = False) -> Volume:
     data = node.GetImageData()
     if data is None or data.GetNumberOfPoints() == 0 or data.GetNumberOfScalarComponents() != 1:
         raise ChallengeEvalError(f"{node.GetName()}: it holds no voxels, or several numbers for each.")
-    image, matrix = slicer.vtkOrientedImageData(), vtk.vtkMatrix4x4()
-    image.ShallowCopy(data)
-    node.GetIJKToRASMatrix(matrix)
-    image.SetGeometryFromImageToWorldMatrix(matrix)
-    return _in_world(image, node, is_smooth)
+    return _in_world(_oriented(node), node, is_smooth)
 
 
 def read_labels(node: Any) -> StoredImage:
@@ -36,14 +32,19 @@ def read_labels(node: Any) -> StoredImage:
         return StoredImage(name, volume.grid, (volume,))
     content = _with_labelmaps(node)
     segments = [content.GetNthSegment(index) for index in range(content.GetNumberOfSegments())]
-    images = list(dict.fromkeys(segment.GetRepresentation(_LABELMAP) for segment in segments))
+    images = list(dict.fromkeys(segment.GetRepresentation(LABELMAP) for segment in segments))
     volumes = {image: _in_world(image, node) for image in images if image and not image.IsEmpty()}
     extent = _extent(node, content, list(volumes.values()))
     nothing = Volume.empty(extent)
     layers = [on_lattice(volumes.get(image, nothing), extent) for image in images]
     legend = [
-        Segment(images.index(s.GetRepresentation(_LABELMAP)), s.GetLabelValue(), s.GetName())
-        for s in segments
+        Segment(
+            layer=images.index(segment.GetRepresentation(LABELMAP)),
+            value=segment.GetLabelValue(),
+            name=segment.GetName(),
+            colour=hex_of(segment.GetColor()),
+        )
+        for segment in segments
     ]
     for index, layer in enumerate(layers):  # a removed segment can leave its voxels behind
         is_named = np.isin(layer.voxels, [segment.value for segment in legend if segment.layer == index])
@@ -51,25 +52,48 @@ def read_labels(node: Any) -> StoredImage:
     return StoredImage(name, extent, tuple(layers) or (nothing,), tuple(legend))
 
 
+def stored_grid(node: Any) -> Grid | None:
+    """A volume's grid, or the one that a segmentation was drawn on, before any transform."""
+    geometry = slicer.vtkOrientedImageData()
+    if node.IsA("vtkMRMLSegmentationNode"):
+        geometry = _drawn_on(node.GetSegmentation())
+    elif node.GetImageData():
+        geometry = _oriented(node)
+    return _grid(geometry, np.eye(4)) if geometry and not geometry.IsEmpty() else None
+
+
 def on_lattice(labels: Volume, grid: Grid) -> Volume:
     return labels if labels.grid.offset_in(grid) is not None else Volume(labels.sampled_on(grid), grid)
 
 
+def _oriented(volume: Any) -> Any:
+    image, matrix = slicer.vtkOrientedImageData(), vtk.vtkMatrix4x4()
+    image.ShallowCopy(volume.GetImageData())
+    volume.GetIJKToRASMatrix(matrix)
+    image.SetGeometryFromImageToWorldMatrix(matrix)
+    return image
+
+
+def _drawn_on(content: Any) -> Any:
+    """The geometry of a segmentation's image, without voxels; None if it names none."""
+    converter, geometry = slicer.vtkSegmentationConverter, slicer.vtkOrientedImageData()
+    text = content.GetConversionParameter(converter.GetReferenceImageGeometryParameterName())
+    return geometry if text and converter.DeserializeImageGeometry(text, geometry, False) else None
+
+
 def _with_labelmaps(node: Any) -> Any:
     content = node.GetSegmentation()
-    if content.GetNumberOfSegments() and not content.ContainsRepresentation(_LABELMAP):
+    if content.GetNumberOfSegments() and not content.ContainsRepresentation(LABELMAP):
         content = slicer.vtkSegmentation()
         content.DeepCopy(node.GetSegmentation())
-        if not content.CreateRepresentation(_LABELMAP):
+        if not content.CreateRepresentation(LABELMAP):
             raise ChallengeEvalError(f"{node.GetName()}: Slicer cannot turn it into a label map.")
     return content
 
 
 def _extent(node: Any, content: Any, volumes: list[Volume]) -> Grid:
     """The image that it was drawn on, if the labels lie on that lattice; otherwise their own box."""
-    converter, geometry = slicer.vtkSegmentationConverter, slicer.vtkOrientedImageData()
-    text = content.GetConversionParameter(converter.GetReferenceImageGeometryParameterName())
-    if text and converter.DeserializeImageGeometry(text, geometry, False):
+    if geometry := _drawn_on(content):
         grid = _grid(geometry, _linear_transform(node) if _is_linear(node) else np.eye(4))
         if not volumes or volumes[0].grid.offset_in(grid) is not None:
             return grid

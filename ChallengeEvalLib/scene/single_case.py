@@ -12,12 +12,15 @@ from ..evaluation.case_job import Settings
 from ..evaluation.opening import OpenCase, open_result
 from ..evaluation.request import Request, plan
 from ..files import safe_name
-from ..io.names import without_role
+from ..geometry.grid import Grid
+from ..geometry.orientation import standard_grid
+from ..io.names import prefixes, without_role
 from ..io.writing import write_labels, write_volume
+from ..labelling.matching import folded
 from ..pipeline import evaluate, output_folder
 from ..protocols.protocol import Protocol
 from ..results import FILE_NAME, Results, load_results
-from .reading import read_labels, read_volume
+from .reading import read_labels, read_volume, stored_grid
 
 
 @dataclass(frozen=True)
@@ -92,6 +95,27 @@ class SingleCase:
             threshold=self.threshold,
             images=self.images,
         ).results
+
+
+def images_of(reference: Any, volumes: Sequence[Any]) -> list[Any]:
+    """Those of `volumes` that are this reference's images: they lie on the grid that it was drawn on.
+
+    Where patients share a grid, names decide. Where none lies on it, the scene's only volume is taken.
+    """
+    drawn_on = reference.GetNodeReference("referenceImageGeometryRef")
+    grid = stored_grid(reference)
+    on_grid = [
+        volume for volume in volumes if volume is drawn_on or _share_lattice(stored_grid(volume), grid)
+    ]
+    case = folded(without_role(reference.GetName()))
+    named = [volume for volume in on_grid if volume is drawn_on or case in dict(prefixes(volume.GetName()))]
+    if named == [drawn_on]:  # its other contrasts may be named in any way
+        named = on_grid
+    return named or on_grid or (list(volumes) if len(volumes) == 1 else [])
+
+
+def _share_lattice(first: Grid | None, second: Grid | None) -> bool:
+    return bool(first and second and standard_grid(first).offset_in(standard_grid(second)) is not None)
 
 
 def _names(results: Results) -> list[tuple[str, str]]:

@@ -1,157 +1,302 @@
 """Shows one case at a time, ready to read."""
 
-from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 import slicer
 
 from ..evaluation.opening import OpenCase
-from ..evaluation.picture import shown_axis
-from ..geometry.orientation import plane_axis, standard_grid
-from ..palette import OTHER_TEAM_HEXES
-from ..regions.split import box_around
+from ..evaluation.picture import Window
+from ..geometry.volume import Volume
+from ..palette import PREDICTION_HEX, REFERENCE_HEX
 from ..remarks import worst_region
-from .aiming import aim_camera, aim_slice, jump_slice, telling_slice
-from .case_nodes import CaseNodes
+from .case_nodes import CaseNodes, colour_segments, show_segments
+from .folder import NodeFolder, PrivateFolder
+from .framing import aim_camera, aim_slice, jump_slice
 from .layout import Layout
+from .subject import Subject, structure_colours
+from .surfaces import Meshes
+from .windowing import Windows
 
 _BACKGROUND = 0.07, 0.09, 0.11
 
 
-class Viewer:
-    """`arrange` puts a layout's views into the scene. The view choices last from case to case."""
+@dataclass(eq=False)
+class Exhibit:
+    """A case as it is to be shown. It keeps what is slow to work out, while nodes come and go."""
 
-    def __init__(self, scene: Any, arrange: Callable[[Layout], None]) -> None:
+    case: OpenCase
+    title: str
+    is_blind: bool = False
+    team_colour: str = ""  # in an audit, where outlines are told apart by team
+
+    @cached_property
+    def images(self) -> dict[str, Volume]:
+        """By the titles of their contrasts."""
+        titles = self.case.protocol.display.modalities
+        return {titles.get(key, key): image for key, image in self.case.images.items()}
+
+    @cached_property
+    def subject(self) -> Subject | None:
+        return Subject.of(self.case)
+
+    @cached_property
+    def colours(self) -> dict[str, str]:
+        return structure_colours(self.case)
+
+    @cached_property
+    def regions(self) -> list[str]:
+        if self.case.measured:
+            return list(self.case.measured.regions)
+        layers = self.case.outlines("reference") + self.case.outlines("prediction")
+        return list(dict.fromkeys(name for layer in layers for name in layer.names.values()))
+
+    @cached_property
+    def structures(self) -> list[str]:
+        """The regions that are no part of another."""
+        return [name for name in self.regions if name not in self.case.protocol.part_regions]
+
+    @cached_property
+    def meshes(self) -> Meshes | None:
+        if not (self.case.measured and self.subject):
+            return None
+        scale_mm = self.case.protocol.display.error_scale_mm
+        return Meshes(self.case.measured, scale_mm, made_last=self.subject.enclosing)
+
+    def layout(self, with_plot: bool = False) -> Layout:
+        is_sagittal = self.subject is not None and self.subject.axis == 2
+        return Layout(max(len(self.images), 1), is_upright=is_sagittal, with_plot=with_plot)
+
+
+@dataclass
+class ViewChoices:
+    """What the reviewer has chosen to see. It lasts from case to case."""
+
+    outlines: bool = True  # without them, the slices show the bare image
+    errors: bool = True
+    own_colours: bool = True
+    alone: str = ""  # the only region to show
+    contrast: str = ""  # the one in the first view
+
+
+class Viewer:
+    """Works on the views of a layout, which the caller has arranged."""
+
+    def __init__(self, scene: Any) -> None:
         self.scene = scene
-        self.case: OpenCase | None = None
+        self.choices = ViewChoices()
+        self.windows = Windows()
+        self.layout = Layout()
+        self.exhibit: Exhibit | None = None
         self.nodes: CaseNodes | None = None
-        self.layout = Layout(1)
-        self.shows_outlines = self.shows_errors = True
-        self._modality = ""
-        self._arrange = arrange
         self.other_teams: dict[str, Any] = {}
-        self._covered: list[Any] = []
+        self.is_correcting = False  # the editor's copy then stands in for the prediction
 
     @property
-    def modalities(self) -> list[str]:
+    def contrasts(self) -> list[str]:
         return list(self.nodes.volumes) if self.nodes else []
 
     @property
-    def modality(self) -> str:
+    def contrast(self) -> str:
         """The one in the first view."""
-        return self._modality if self._modality in self.modalities else next(iter(self.modalities), "")
+        if self.choices.contrast in self.contrasts:
+            return self.choices.contrast
+        return next(iter(self.contrasts), "")
 
-    def show(
-        self,
-        case: OpenCase,
-        title: str,
-        is_blind: bool = False,
-        layout: Layout | None = None,
-        covers: Sequence[Any] = (),
-    ) -> None:
-        """`covers` are the user's nodes that this case repeats. They are hidden while it is shown."""
+    @property
+    def alone(self) -> str:
+        """The only region on show, if any: the chosen one, in a case that has it."""
+        return self.choices.alone if self.exhibit and self.choices.alone in self.exhibit.regions else ""
+
+    @property
+    def has_own_colours(self) -> bool:
+        """Whether this case's predicted structures can be told apart by colour."""
+        return bool(self.exhibit and len(self.exhibit.structures) > 1 and not self.exhibit.team_colour)
+
+    def show(self, exhibit: Exhibit, layout: Layout, folder: NodeFolder | None = None) -> None:
+        """Replaces the nodes, which are private without `folder`. The views stay where they are."""
         self.clear()
-        self.layout = layout or Layout(len(case.images))
-        self._arrange(self.layout)
-        self.case, self.nodes = case, CaseNodes(self.scene, case, title, is_blind)
-        if (
-            self.nodes.legend
-        ):  # Slicer fits its text to its height, and the view beside several modalities is tall
-            self.nodes.legend.SetSize(0.12, 0.26 if self.layout.modalities > 1 else 0.55)
-        self._covered = [node for node in covers if node.GetDisplayVisibility()]
-        for node in self._covered:
-            node.SetDisplayVisibility(False)
-        self.set_modality(self._modality)
-        self.set_overlays(self.shows_outlines, self.shows_errors)
-        self._aim(case)
-        if case.pair and (worst := worst_region(case.pair.regions)):
-            self.nodes.move_mark(worst)
+        self.exhibit, self.layout = exhibit, layout
+        folder = folder or self.private_folder()
+        self.nodes = CaseNodes(folder, exhibit.case, exhibit.meshes, exhibit.is_blind)
+        if exhibit.subject:
+            self.windows.prepare(exhibit.images, exhibit.subject)
+        self.nodes.add_images(exhibit.images, {title: self.windows.window(title) for title in exhibit.images})
+        if self.nodes.surfaces:
+            self.nodes.surfaces.fit_legend(layout.three_d_aspect)
+        self.apply_choices()
+        self._mark(self.alone)
+
+    def private_folder(self) -> PrivateFolder:
+        views = [*self._slice_nodes("vtkMRMLSliceNode"), self._three_d_node()]
+        return PrivateFolder(self.scene, [view.GetID() for view in views])
 
     def clear(self) -> None:
-        for node in self._covered:
-            node.SetDisplayVisibility(True)
+        self.note_windows()
         if self.nodes:
             self.nodes.folder.remove()
-        self.case, self.nodes, self.other_teams, self._covered = None, None, {}, []
+        self.exhibit, self.nodes, self.other_teams = None, None, {}
+
+    def aim(self) -> None:
+        """Frames the structures in their acquired plane."""
+        subject = self.exhibit.subject if self.exhibit else None
+        if subject is None:
+            return
+        views = self._slice_nodes("vtkMRMLSliceNode")
+        for view, axis in zip(views, self.layout.axes(subject.axis), strict=True):
+            aim_slice(view, subject.box, axis, subject.telling_slice(axis))
+        self.aim_camera()
+
+    def aim_camera(self) -> None:
+        """At the structure that is shown alone, or else at all."""
+        if not (self.exhibit and self.exhibit.subject):
+            return
+        subject, measured = self.exhibit.subject, self.exhibit.case.measured
+        box = subject.box
+        if measured and self.alone in measured.structures:
+            box = measured.structures[self.alone].masks()[0].grid
+        camera = slicer.vtkMRMLViewLogic.GetCameraNode(self.scene, self.layout.three_d_view)
+        aim_camera(camera, box, subject.axis, self.layout.three_d_aspect)
+
+    def dress_views(self) -> None:
+        """A ruler in each slice view, and a plain dark 3D view."""
+        for view in self._slice_nodes("vtkMRMLSliceNode"):
+            view.SetRulerType(view.RulerTypeThin)
+        view = self._three_d_node()
+        view.SetBoxVisible(False)
+        view.SetAxisLabelsVisible(False)
+        view.SetBackgroundColor(*_BACKGROUND)
+        view.SetBackgroundColor2(*_BACKGROUND)
 
     def go_to(self, region: str = "") -> None:
-        """To that region's worst error, or to the worst of all."""
-        if not (self.case and self.case.pair and self.nodes):
-            return
-        regions = self.case.pair.regions
-        chosen = worst_region([one for one in regions if one.region == region] or regions)
-        if chosen and chosen.worst_error:
-            self.nodes.move_mark(chosen)
-            for node in self._views("vtkMRMLSliceNode"):
-                jump_slice(node, np.array(chosen.worst_error.lps_mm))
+        """To that region's worst error, or to the worst of those on show."""
+        point_lps = self._mark(region or self.alone)
+        if point_lps is not None:
+            for view in self._slice_nodes("vtkMRMLSliceNode"):
+                jump_slice(view, np.array(point_lps))
 
-    def set_modality(self, name: str) -> None:
-        """Puts it in the first view. The others follow in their order."""
-        self._modality, names, is_side_by_side = name, self.modalities, self.layout.modalities > 1
-        for place, composite in enumerate(self._views("vtkMRMLSliceCompositeNode")):
-            shown = None
-            if self.nodes and names:
-                shown = self.nodes.volumes[
-                    names[(names.index(self.modality) + place * is_side_by_side) % len(names)]
-                ].GetID()
-            composite.SetBackgroundVolumeID(shown)
-            composite.SetForegroundVolumeID(None)
-            composite.SetLabelVolumeID(None)
-            composite.SetLinkedControl(is_side_by_side)
-            composite.SetHotLinkedControl(is_side_by_side)
-
-    def next_modality(self) -> None:
-        if names := self.modalities:
-            self.set_modality(names[(names.index(self.modality) + 1) % len(names)])
-
-    def set_overlays(self, outlines: bool, errors: bool) -> None:
-        """Without the outlines, the slices show the bare image."""
-        self.shows_outlines, self.shows_errors = outlines, errors
+    def apply_choices(self) -> None:
+        """Call it after changing `choices`."""
         if self.nodes:
-            drawn = [*self.nodes.outlines.values(), *self.other_teams.values(), self.nodes.mark]
-            for node in filter(None, drawn):
-                node.SetDisplayVisibility(outlines)
-            if self.nodes.errors:
-                self.nodes.errors.SetDisplayVisibility(outlines and errors)
+            self._show_contrasts()
+            self._show_overlays()
+            self.show_surfaces()
 
-    def show_other(self, other: OpenCase, number: int) -> None:
-        """Adds another team's outlines of the same case, in the colour that `number` picks."""
+    def show_surfaces(self) -> None:
+        """Those that are ready. A structure that is shown alone is made at once."""
+        exhibit = self.exhibit
+        if not (exhibit and exhibit.meshes and exhibit.subject and self.nodes and self.nodes.surfaces):
+            return
+        if self.alone in exhibit.structures:
+            exhibit.meshes.make(self.alone)
+            self.nodes.surfaces.show([self.alone], see_through=[])
+        else:
+            enclosing = exhibit.subject.enclosing
+            self.nodes.surfaces.show(set(exhibit.structures) - enclosing, see_through=enclosing)
+
+    def set_window(self, window: Window | None) -> None:
+        """Of the first view's contrast. None goes back to the automatic one."""
+        assert self.exhibit and self.nodes
+        self.note_windows()
+        self.windows.choose(self.contrast, window)
+        for title in self.exhibit.images:
+            self.nodes.volumes[title].GetDisplayNode().SetWindowLevelMinMax(*self.windows.window(title))
+
+    def chosen_window(self) -> Window | None:
+        """The first view's window, unless it is the automatic one."""
+        assert self.nodes
+        shown = _window_of(self.nodes.volumes[self.contrast])
+        is_automatic = not self.windows.is_chosen(self.contrast) and np.allclose(
+            shown, self.windows.window(self.contrast)
+        )
+        return None if is_automatic else shown
+
+    def note_windows(self) -> None:
+        """Takes over what the reviewer has set with the mouse."""
+        if not (self.exhibit and self.nodes):
+            return
+        changed = {}
+        for title in self.exhibit.images:
+            volume = self.nodes.volumes[title]
+            if volume.GetDisplayNode() and not np.allclose(_window_of(volume), self.windows.window(title)):
+                changed[title] = _window_of(volume)
+        for title, window in changed.items():
+            self.windows.choose(title, window)
+
+    def show_other(self, other: OpenCase, colour: str) -> None:
+        """Adds another team's outlines of the same case."""
         if self.nodes and other.anchor:
-            colour = OTHER_TEAM_HEXES[number % len(OTHER_TEAM_HEXES)]
             node = self.nodes.add_outlines(
-                other.files.team, other.anchor.extent, other.outlines("prediction"), colour
+                other.files.team, other.anchor.extent, other.outlines("prediction")
             )
-            node.SetDisplayVisibility(self.shows_outlines)
+            colour_segments(node, {}, otherwise=colour)
             self.other_teams[other.files.team] = node
+            self._show_overlays()
 
     def hide_other(self, team: str) -> None:
         if self.nodes and team in self.other_teams:
             self.nodes.folder.discard(self.other_teams.pop(team))
 
-    def _aim(self, case: OpenCase) -> None:
-        plane, anchor = case.protocol.display.plane, case.anchor
-        if anchor:
-            box, axis = box_around(anchor) if anchor.segments else anchor.extent, shown_axis(anchor, plane)
-        elif case.images:
-            box = standard_grid(next(iter(case.images.values())).grid)
-            axis = plane_axis(plane, box)
-        else:
-            return
-        axes = (
-            [axis] * len(case.images)
-            if self.layout.modalities > 1
-            else [axis, *(a for a in (2, 1, 0) if a != axis)]
-        )
-        mask = anchor.union(box) if anchor else np.broadcast_to(False, box.shape)
-        for node, looked_along in zip(self._views("vtkMRMLSliceNode"), axes, strict=False):
-            aim_slice(node, box, looked_along, telling_slice(mask, looked_along))
-        view = self.scene.GetSingletonNode(self.layout.three_d_view, "vtkMRMLViewNode")
-        view.SetBoxVisible(False)
-        view.SetAxisLabelsVisible(False)
-        view.SetBackgroundColor(*_BACKGROUND)
-        view.SetBackgroundColor2(*_BACKGROUND)
-        aim_camera(slicer.vtkMRMLViewLogic.GetCameraNode(self.scene, self.layout.three_d_view), box, axis)
+    def _mark(self, region: str) -> tuple[float, ...] | None:
+        """Marks that region's worst error, or else the case's, and returns where it lies."""
+        if not (self.exhibit and self.exhibit.case.pair and self.nodes):
+            return None
+        regions = self.exhibit.case.pair.regions
+        chosen = worst_region([one for one in regions if one.region == region] or regions)
+        if chosen is None or chosen.worst_error is None:
+            return None
+        self.nodes.move_mark(chosen)
+        return chosen.worst_error.lps_mm
 
-    def _views(self, kind: str) -> list[Any]:
-        return [node for name in self.layout.slice_views if (node := self.scene.GetSingletonNode(name, kind))]
+    def _show_contrasts(self) -> None:
+        """The chosen one goes in the first view. Side by side, the others follow in their order."""
+        assert self.nodes
+        volumes = list(self.nodes.volumes.values())
+        first = self.contrasts.index(self.contrast) if volumes else 0
+        for place, composite in enumerate(self._slice_nodes("vtkMRMLSliceCompositeNode")):
+            index = first + place if self.layout.is_side_by_side else first
+            composite.SetBackgroundVolumeID(volumes[index % len(volumes)].GetID() if volumes else None)
+            composite.SetForegroundVolumeID(None)
+            composite.SetLabelVolumeID(None)
+            composite.SetLinkedControl(self.layout.is_side_by_side)
+            composite.SetHotLinkedControl(self.layout.is_side_by_side)
+
+    def _show_overlays(self) -> None:
+        exhibit, nodes, choices = self.exhibit, self.nodes, self.choices
+        assert exhibit and nodes
+        shown = [self.alone] if self.alone else exhibit.structures
+        nodes.fill_errors(shown)
+        for node in (*nodes.outlines.values(), *self.other_teams.values()):
+            show_segments(node, self._is_outlined)
+            node.SetDisplayVisibility(choices.outlines)
+        if reference := nodes.outlines.get("reference"):
+            colour_segments(reference, {}, otherwise=REFERENCE_HEX)
+        shows_prediction = choices.outlines and not self.is_correcting
+        if prediction := nodes.outlines.get("prediction"):
+            colours = exhibit.colours if self.has_own_colours and choices.own_colours else {}
+            colour_segments(prediction, colours, otherwise=exhibit.team_colour or PREDICTION_HEX)
+            prediction.SetDisplayVisibility(shows_prediction)
+        if nodes.mark:
+            nodes.mark.SetDisplayVisibility(shows_prediction)
+        if nodes.errors:
+            nodes.errors.SetDisplayVisibility(shows_prediction and choices.errors)
+
+    def _is_outlined(self, region: str) -> bool:
+        """A part is outlined only by itself, since its cuts would look like contours."""
+        assert self.exhibit
+        if self.alone:
+            return region == self.alone
+        return region not in self.exhibit.case.protocol.part_regions
+
+    def _slice_nodes(self, kind: str) -> list[Any]:
+        return [self.scene.GetSingletonNode(name, kind) for name in self.layout.slice_views]
+
+    def _three_d_node(self) -> Any:
+        return self.scene.GetSingletonNode(self.layout.three_d_view, "vtkMRMLViewNode")
+
+
+def _window_of(volume: Any) -> Window:
+    display = volume.GetDisplayNode()
+    return display.GetWindowLevelMin(), display.GetWindowLevelMax()

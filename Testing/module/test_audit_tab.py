@@ -1,21 +1,45 @@
 from pathlib import Path
+from unittest import mock
 
 import numpy as np
 import pytest
 
 import ChallengeEvalLib as ce
+from ChallengeEvalLib import pipeline
 from ChallengeEvalLib.geometry.grid import lps_to_ras
 from ChallengeEvalLib.remarks import worst_region
+from ChallengeEvalLib.report import outputs
 from support.cases import box, island, moved, save, save_challenge, table
 from support.data import DATA, needs_data
 
 slicer = pytest.importorskip("slicer")
+from support.panel import colours, views  # noqa: E402
+
+TEAMS = {"a": lambda n: box() * 0 if n == 1 else island(), "b": lambda _: moved()}
 
 
 def audit(app, folder):
     app.open_tab("audit")
     app.fill(results=folder)
     app.click("openResultsButton")
+
+
+def show_list(app, name):
+    app.ui.auditLists.setCurrentWidget(getattr(app.ui, f"{name}Page"))
+    app.settle()
+
+
+def decide(app, button, reason):
+    app.fill(reason=reason)
+    app.click(button)
+
+
+def plot_view(app):
+    return app.scene.GetSingletonNode("ChallengeEvalPlot", "vtkMRMLPlotViewNode")
+
+
+def open_pair(app):
+    return app.case.files.team, app.case.files.case
 
 
 @needs_data
@@ -27,45 +51,120 @@ def test_an_audit_of_the_real_prostates(app):
     audit(app, "out")
     before = app.rows("leaderboardTable")
     assert [row[1] for row in before] == [row["team"] for row in table("out/leaderboard.csv")]
-    assert app.rows("outlierTable")[0] == ["all", "11050_1001070", "Suspect reference"]
-    [view] = slicer.util.getNodesByClass("vtkMRMLPlotViewNode")
-    assert app.scene.GetNodeByID(view.GetPlotChartNodeID()).GetNumberOfPlotSeriesNodes() == 3
-
-    app.click_row("outlierTable", 0)
-    worst = lps_to_ras(worst_region(app.viewer.case.pair.regions).worst_error.lps_mm)
-    plane = slicer.util.arrayFromVTKMatrix(
-        app.scene.GetSingletonNode("ChallengeEval1", "vtkMRMLSliceNode").GetSliceToRAS()
-    )
+    assert app.rows("outlierTable")[0] == ["11050_1001070", "all", "Suspect reference", ""]
+    worst = lps_to_ras(worst_region(app.case.pair.regions).worst_error.lps_mm)
+    plane = slicer.util.arrayFromVTKMatrix(views(app)[0].GetSliceToRAS())
     assert (worst - plane[:3, 3]) @ plane[:3, 2] == pytest.approx(0, abs=1e-3)
-    other, states = app.ui.otherTeamsList.item(0), app.qt.Qt
-    other.setCheckState(states.Checked)
-    assert slicer.util.getNode(f"11050_1001070 * {other.text()}").GetSegmentation().GetNumberOfSegments() == 3
-    other.setCheckState(states.Unchecked)
-    assert app.viewer.other_teams == {}
 
     app.click("excludeButton")
     assert "needs a reason" in app.message
-    app.fill(reason="The reference is <faulty>")
-    app.click("excludeButton")
+    decide(app, "excludeButton", "The reference is <faulty>")
     scores = [[float(row[2]) for row in rows] for rows in (before, app.rows("leaderboardTable"))]
     assert (np.diff(scores, axis=0) > 0).all()
     assert "The reference is &lt;faulty&gt;" in Path("out/report.html").read_text(encoding="utf-8")
-    app.click_row("outlierTable", app.ui.outlierTable.rowCount - 1)
-    app.fill(reason="On second thoughts")
-    app.click("keepButton")
+    decide(app, "keepButton", "On second thoughts")
     assert [row[1:] for row in app.rows("leaderboardTable")] == [row[1:] for row in before]
 
 
+def test_keys_step_through_the_outliers_also_past_a_decision(app, demo):
+    audit(app, demo / "spine/results")
+    app.press("n")
+    assert open_pair(app) == ("Cedar", "Spine04")
+    decide(app, "excludeButton", "motion")
+    assert app.rows("outlierTable")[1] == ["Spine04", "Cedar", "Wrong labels", "Excluded: motion"]
+    app.press("n")
+    assert open_pair(app) == ("Dahlia", "Spine02")
+    app.press("ppp")
+    assert (open_pair(app)[0], app.message) == ("Elder", "There is no earlier outlier.")
+
+
+def test_any_pair_opens_from_the_table_the_leaderboard_or_the_plot(app, shared_demo):
+    audit(app, shared_demo / "spine/results")
+    show_list(app, "cases")
+    app.click_row("caseTable", 6, column=3)
+    assert (open_pair(app), app.rows("caseTable")[6][3]) == (("Birch", "Spine07"), "missing")
+    show_list(app, "leaderboard")
+    app.click_row("leaderboardTable", 0)
+    assert open_pair(app) == ("Aster", "Spine07")
+    cedar = plot_view(app).GetPlotChartNode().GetNthPlotSeriesNode(2)
+    app.layout_manager.viewWidget(plot_view(app)).plotView().click_mark(cedar, 4)
+    app.wait_until(lambda: open_pair(app) == ("Cedar", "Spine05"), 20)
+
+
+def test_the_plot_holds_every_mark_in_the_colour_of_its_teams_outlines(app, shared_demo):
+    audit(app, shared_demo / "spine/results")
+    chart = plot_view(app).GetPlotChartNode()
+    low, high = chart.GetYAxisRange()
+    assert low < 0 and high > 1
+    assert not chart.GetLegendVisibility()
+    app.ui.teamList.item(1).setCheckState(app.qt.Qt.Checked)
+    for index, node in ((1, app.viewer.other_teams["Birch"]), (4, app.viewer.nodes.outlines["prediction"])):
+        assert set(colours(node).values()) == {chart.GetNthPlotSeriesNode(index).GetColor()}
+    app.ui.teamList.item(1).setCheckState(app.qt.Qt.Unchecked)
+    assert app.viewer.other_teams == {}
+
+
+def test_the_plot_comes_back_after_the_scene_was_closed(app, shared_demo):
+    audit(app, shared_demo / "spine/results")
+    app.scene.Clear(False)
+    app.press("n")
+    assert plot_view(app).GetPlotChartNode().GetNumberOfPlotSeriesNodes() == 6
+
+
+def test_decisions_show_with_their_reasons_when_results_are_opened_again(app):
+    save_challenge(TEAMS)
+    ce.evaluate("reference", submissions="teams", out="out", report=False)
+    pipeline.decide("out", "c1", "keep", "checked")
+    pipeline.decide("out", "c3", "exclude", "motion")
+    audit(app, "out")
+    show_list(app, "cases")
+    assert [row[:2] for row in app.rows("caseTable")] == [
+        ["c1", "Kept: checked"],
+        ["c2", ""],
+        ["c3", "Excluded: motion"],
+    ]
+    assert app.ui.auditSummaryLabel.text == "2 of 3 cases decided"
+    app.click_row("caseTable", 2, column=3)
+    assert app.ui.explanationLabel.text == "Excluded: motion"
+
+
 def test_a_decision_shows_the_ranks_change_and_a_changed_file_is_warned_of(app):
-    save_challenge({"a": lambda n: box() * 0 if n == 1 else island(), "b": lambda _: moved()})
+    save_challenge(TEAMS)
     ce.evaluate("reference", submissions="teams", out="out", report=False)
     save("teams/a/c1.nii.gz", moved())
     audit(app, "out")
-    app.click_row("outlierTable", [row[:2] for row in app.rows("outlierTable")].index(["a", "c1"]))
+    app.click_row("outlierTable", [row[:2] for row in app.rows("outlierTable")].index(["c1", "a"]))
     assert "changed since they were scored" in app.message
-    app.fill(reason="motion")
-    app.click("excludeButton")
+    decide(app, "excludeButton", "motion")
+    assert app.message == "c1 is excluded for every team. Ranks have changed."
     assert [row[:2] for row in app.rows("leaderboardTable")] == [["1 (was 2)", "a"], ["2 (was 1)", "b"]]
+
+
+def test_reports_that_cannot_be_rewritten_stay_and_are_marked_as_outdated(app):
+    save_challenge(TEAMS)
+    ce.evaluate("reference", submissions="teams", out="out")
+    pages = [*Path("out").rglob("*.html"), *Path("out").rglob("*.svg")]
+    audit(app, "out")
+    app.answer = False
+    with mock.patch.object(outputs, "HTML_PACKAGES", ("not_installed",)):
+        decide(app, "excludeButton", "motion")
+        assert "marked as outdated" in app.questions[0]
+        decide(app, "keepButton", "after all")
+        app.click("reportButton")
+    assert [page.read_text(encoding="utf-8").count("Outdated") for page in pages] == [1] * len(pages)
+    assert app.opened_urls == []
+    app.click("reportButton")
+    assert "Outdated" not in Path(app.opened_urls[0]).read_text(encoding="utf-8")
+
+
+def test_a_report_that_is_written_after_an_install_has_its_pictures(app):
+    save_challenge(TEAMS)
+    ce.evaluate("reference", submissions="teams", out="at once")
+    with mock.patch.object(outputs, "HTML_PACKAGES", ("not_installed",)):
+        ce.evaluate("reference", submissions="teams", out="later")
+    audit(app, "later")
+    app.click("reportButton")
+    assert Path("later/report.html").read_bytes() == Path("at once/report.html").read_bytes()
 
 
 def test_results_whose_files_are_gone_say_so(app):
@@ -73,5 +172,5 @@ def test_results_whose_files_are_gone_say_so(app):
     ce.evaluate("reference", submissions="teams", out="out", report=False)
     Path("reference").rename("elsewhere")
     audit(app, "out")
-    app.click_row("outlierTable", 0)
-    assert "reference" in app.ui.findingsLabel.text and "No such file" in app.ui.findingsLabel.text
+    assert "reference" in app.ui.findingsText.plainText
+    assert "No such file" in app.ui.findingsText.plainText

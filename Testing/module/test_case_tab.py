@@ -11,43 +11,20 @@ from support.data import DATA, ROOT, needs_data
 
 slicer = pytest.importorskip("slicer")
 vtk = pytest.importorskip("vtk")
+from support.panel import as_segmentation, backgrounds, load, outlined, views  # noqa: E402
+
 SCRIPT = ROOT / "Resources/Scripts/challenge_eval.py"
 
 
-def views(app, kind="vtkMRMLSliceNode"):
-    return [app.scene.GetSingletonNode(name, kind) for name in app.viewer.layout.slice_views]
-
-
-def backgrounds(app):
-    composites = views(app, "vtkMRMLSliceCompositeNode")
-    return [app.scene.GetNodeByID(node.GetBackgroundVolumeID()).GetName().split()[-1] for node in composites]
-
-
-def load(app, path, is_labels=True):
-    return (
-        slicer.app.applicationLogic()
-        .GetModuleLogic("Volumes")
-        .AddArchetypeVolume(str(path), path.stem, int(is_labels))
-    )
-
-
-def as_segmentation(app, labels):
-    node = app.scene.AddNewNodeByClass("vtkMRMLSegmentationNode", f"{labels.GetName()} drawn")
-    node.CreateDefaultDisplayNodes()
-    node.SetReferenceImageGeometryParameterFromVolumeNode(labels)
-    slicer.vtkSlicerSegmentationsModuleLogic.ImportLabelmapToSegmentationNode(labels, node)
-    node.GetSegmentation().GetNthSegment(0).SetName("Gland")
-    return node
-
-
 def evaluate_nodes(app, reference, prediction):
+    app.ui.caseInputs.collapsed = False
     app.click("nodesRadio")
-    app.choose("referenceCombo", reference.GetName())
-    app.choose("predictionCombo", prediction.GetName())
+    app.ui.referenceSelector.setCurrentNode(reference)
+    app.ui.predictionSelector.setCurrentNode(prediction)
     app.fill(metrics=",".join(KEYS))
     app.click("evaluateButton")
-    assert app.viewer.case.pair, app.message
-    return app.viewer.case.pair
+    assert app.case.pair, app.message
+    return app.case.pair
 
 
 def test_the_panel_the_command_and_the_headless_script_give_the_same_record(app, shared_demo):
@@ -75,17 +52,18 @@ def test_the_panel_the_command_and_the_headless_script_give_the_same_record(app,
     )
     assert others == [panel, panel]
     assert Path("panel/report.html").is_file()
-    assert (app.ui.headlineLabel.text, app.rows("regionTable")[1]) == (
+    assert (app.ui.headlineLabel.text, app.rows("regionTable")[0]) == (
         "Spine02: L4-L5 missed",
         ["L4-L5", "0.000", "458.24", "458.24", "missed"],
     )
 
     assert backgrounds(app) == ["Water", "Fat", "In-phase", "Opposed-phase"]
     assert all(node.GetLinkedControl() for node in views(app, "vtkMRMLSliceCompositeNode"))
-    app.choose("modalityCombo", "Fat")
+    app.choose("contrastCombo", "Fat")
     app.press("m")
-    assert backgrounds(app)[0] == app.ui.modalityCombo.currentText == "In-phase"
+    assert backgrounds(app)[0] == app.ui.contrastCombo.currentText == "In-phase"
 
+    app.click("worstFirstCheck")
     app.click_row("regionTable", 4)
     worst = lps_to_ras(panel["pairs"][0]["regions"][4]["worst_error"]["lps_mm"])
     assert app.viewer.nodes.mark.GetNthControlPointPosition(0) == pytest.approx(worst)
@@ -102,15 +80,13 @@ def test_an_oblique_case_opens_centred_in_its_own_plane(app, shared_demo):
     )
     app.click("evaluateButton")
     matrix = slicer.util.arrayFromVTKMatrix(views(app)[0].GetSliceToRAS())
-    assert abs(
-        matrix[:3, 2] @ lps_to_ras(app.viewer.case.images["t2"].grid.direction[:, 0])
-    ) == pytest.approx(1)
+    assert abs(matrix[:3, 2] @ lps_to_ras(app.case.images["t2"].grid.direction[:, 0])) == pytest.approx(1)
     assert (matrix[0, 0], abs(matrix[2, 2]) < 0.999, np.linalg.norm(matrix[:3, 3]) < 6) == (
         pytest.approx(-1),
         True,
         True,
     )
-    assert [s for s, _ in app.viewer.case.outlines("reference")] == ["apex", "mid-gland", "base"]
+    assert outlined(app, "reference") == ["whole"]
 
 
 def test_a_case_never_opens_between_its_structures(app):
@@ -118,6 +94,32 @@ def test_a_case_never_opens_between_its_structures(app):
     app.fill(reference=save("a.nii", apart), prediction=save("b.nii", apart))
     app.click("evaluateButton")
     assert apart[round((views(app)[0].GetSliceToRAS().GetElement(2, 3) - 40) / 3)].any()
+
+
+def test_an_axial_view_is_the_one_that_slicer_calls_axial(app):
+    app.fill(reference=save("a.nii", box()), prediction=save("b.nii", moved()))
+    app.click("evaluateButton")
+    assert [view.GetOrientation() for view in views(app)] == ["Axial", "Sagittal", "Coronal"]
+    assert views(app)[0].GetSliceOffset() == pytest.approx(61)
+
+
+def test_without_an_image_a_blank_one_gives_the_sliders_a_grid(app):
+    app.fill(reference=save("a.nii", box()), prediction=save("b.nii", moved()))
+    app.click("evaluateButton")
+    assert backgrounds(app) == ["No image"] * 3
+    logic = app.layout_manager.sliceWidget("ChallengeEval1").sliceLogic()
+    assert logic.GetLowestVolumeSliceSpacing()[2] == pytest.approx(3)
+
+
+def test_only_the_references_own_images_are_ticked(app):
+    grey = box().astype(np.int16)
+    own = [load(app, save(f"p1_{contrast}.nrrd", grey), is_labels=False) for contrast in ("t1", "t2")]
+    load(app, save("p2_t1.nrrd", grey), is_labels=False)
+    load(app, save("p1_localiser.nrrd", grey, spacing=(2, 2, 9)), is_labels=False)
+    evaluate_nodes(
+        app, load(app, save("p1_seg.nrrd", box())), load(app, save("p1_pred.nrrd", moved()), False)
+    )
+    assert list(app.ui.imageSelector.checkedNodes()) == own
 
 
 @pytest.mark.parametrize("kind", ["label map", "segmentation"])
@@ -156,10 +158,8 @@ def test_nodes_export_with_their_inputs_and_are_left_as_they_were(app):
         for n, v in (("truth", box()), ("guess", moved()))
     ]
     load(app, save("T2.nrrd", box().astype(np.int16)), is_labels=False)
-    app.click("nodesRadio")
-    app.ui.imageList.item(0).setCheckState(app.qt.Qt.Checked)
     evaluate_nodes(app, *nodes)
-    assert (len(app.viewer.modalities), nodes[0].GetDisplayVisibility()) == (1, 0)
+    assert app.viewer.contrasts == ["t2"]
     app.click_and_pick_folder("exportButton", Path("out").absolute())
     [pair] = ce.load_results("out").pairs
     assert (pair.regions[0].region, values(pair), Path(pair.prediction.root).parts[-3:]) == (
@@ -167,7 +167,6 @@ def test_nodes_export_with_their_inputs_and_are_left_as_they_were(app):
         MOVED_VALUES,
         ("out", "inputs", "prediction"),
     )
-    app.panel.clear()
     assert nodes[0].GetDisplayVisibility() == 1
     reopened = (
         slicer.app.applicationLogic()
@@ -208,7 +207,7 @@ def test_a_structure_set_with_a_label_map_loads_with_its_series(app):
         reference=path, prediction=path, structures="Prostata", labelMap="Prostate_DL=Prostata, Prostata=0"
     )
     app.click("evaluateButton")
-    assert (float(app.rows("regionTable")[0][1]), len(app.viewer.modalities)) == (
+    assert (float(app.rows("regionTable")[0][1]), len(app.viewer.contrasts)) == (
         pytest.approx(0.774, abs=0.005),
         1,
     )
@@ -221,7 +220,10 @@ def test_mistakes_are_messages(app):
     for texts, words in (
         ({}, "Choose a reference"),
         ({"reference": "reference", "prediction": "teams/a"}, "holds 3 cases"),
-        ({"reference": "reference/c1.nii.gz"}, "soft map"),
+        (
+            {"reference": "reference/c1.nii.gz"},
+            "soft map or an image and not a mask. Under Options, set Threshold",
+        ),
         ({"threshold": "half"}, "must be a number"),
     ):
         app.fill(**texts)

@@ -1,50 +1,35 @@
+import os
+import re
 import shutil
 import types
 from pathlib import Path
+from unittest import mock
 
 import numpy as np
 import pytest
-import SimpleITK as sitk
 
-import ChallengeEvalLib as ce
-from ChallengeEvalLib.review.verdicts import VerdictLog
-from support.cases import box, image, moved, pack, save, save_challenge, start_python, table
+from support.cases import box, moved, pack, save, save_challenge, start_python, table
 
 slicer = pytest.importorskip("slicer")
+from support.panel import review, stored  # noqa: E402
+
 PAIR = {"a": lambda _: moved()}
-
-
-def stored(folder):
-    return [
-        (v.case, v.team, v.region, v.rating, v.comment) for v in VerdictLog(Path(folder)).latest().values()
-    ]
-
-
-def review(app, predictions, reference="", reviewer="Ada", order="By name"):
-    app.open_tab("review")
-    if not app.ui.sourcesBox.visible:
-        app.click("sourcesButton")
-    app.fill(worklist=predictions, worklistReference=reference, worklistImages="", reviewer=reviewer)
-    app.choose("orderCombo", order)
-    app.click("openWorklistButton")
-
-
-def paint(app, index, voxels, like):
-    node = app.editor.node
-    volume = slicer.app.applicationLogic().GetModuleLogic("Volumes").AddArchetypeVolume(str(like), "like", 0)
-    slicer.util.updateSegmentBinaryLabelmapFromArray(
-        voxels, node, node.GetSegmentation().GetNthSegmentID(index), volume
-    )
+STALL_AT_THE_LAST_CASE = """
+import time
+from ChallengeEvalLib.evaluation import workers
+run_case = workers.run_case
+workers.run_case = lambda job: time.sleep(600) if job.case == "c3" else run_case(job)
+"""
 
 
 def test_a_review_of_the_demo_by_keys(app, demo):
     folder, mine = demo / "spine/results", app.scene.AddNewNodeByClass("vtkMRMLTextNode", "my notes")
     review(app, folder)
-    assert (app.ui.progressLabel.text, app.ui.exceptionsList.count) == ("0 of 49 reviewed; 1 exception", 1)
+    assert (app.ui.progressLabel.text, app.ui.exceptionsButton.text) == ("0 of 49 reviewed", "1 exception")
     assert not any(getattr(app.ui, f"verdict{number}Button").checked for number in range(1, 7))
     node_count = app.scene.GetNumberOfNodes()
     app.press("1nomn")
-    assert (app.viewer.modality, app.viewer.nodes.outlines["reference"].GetDisplayVisibility()) == ("Fat", 0)
+    assert (app.viewer.contrast, app.viewer.nodes.outlines["reference"].GetDisplayVisibility()) == ("Fat", 0)
     app.press("cnow 1 or 2\n")
     assert stored(folder)[-1] == ("Spine01", "Cedar", "", "", "now 1 or 2")
     app.press("3")
@@ -95,9 +80,11 @@ def test_a_blinded_review_shows_no_team_and_no_score(app, demo):
 
     review(app, demo / "prostate/results", order="Shuffled and blinded")
     app.click("correctButton")
-    app.click("rescoreButton")
-    sitting = app.panel.review_tab.sitting
-    assert sitting.items != sorted(sitting.items, key=lambda item: (item.case, item.team))
+    app.editor.segmentationNode().GetSegmentation().RemoveAllSegments()
+    app.click("doneButton")
+    session = app.panel.review_tab.session
+    assert not app.ui.toAuditButton.visible
+    assert session.items != sorted(session.items, key=lambda item: (item.case, item.team))
     texts = [w.property("text") or "" for w in app.window.findChildren(QtWidgets.QWidget) if w.isVisible()]
     texts += [cell for name in ("worklistTable", "regionTable") for row in app.rows(name) for cell in row]
     texts += [node.GetName() or "" for node in slicer.util.getNodesByClass("vtkMRMLNode")]
@@ -148,11 +135,11 @@ def test_a_dropped_folder_or_zip_becomes_a_worklist(app, layout):
         pack("study.zip", {path.as_posix(): path for path in Path("study").rglob("*.nii")})
     assert not app.drop(save("single.nii", box()))
     assert app.drop(Path("study.zip" if layout == "zip" else "study").absolute())
-    assert ([row[0] for row in app.rows("worklistTable")], app.ui.exceptionsList.count) == (
+    assert ([row[0] for row in app.rows("worklistTable")], app.ui.exceptionsButton.visible) == (
         ["c1", "c2"],
-        0,
+        False,
     ), app.message
-    case = app.viewer.case
+    case = app.case
     assert (len(case.images), case.pair and case.pair.dice) == (
         1,
         None if layout == "predictions only" else pytest.approx(5 / 6),
@@ -172,57 +159,105 @@ def test_scoring_runs_in_a_child_that_can_be_stopped_and_puts_the_worst_first(ap
     assert stored("teams-review") == [("c1", "a", "", "accept", "")]
 
 
-def test_a_correction_keeps_the_grid_the_labels_and_hidden_segments(app):
-    def two(first):
-        voxels = first * 7
-        voxels[13:15, 24:28, 24:28] = 3
-        return voxels
-
-    reference = save("reference/c1.nii.gz", two(box()))
-    original = save("team/c1.nii.gz", sitk.Flip(image(two(moved())), (True, False, True)))
-    before = original.read_bytes()
-    review(app, "team", "reference")
-    app.click("correctButton")
-    node = app.editor.node
-    node.GetDisplayNode().SetSegmentVisibility(node.GetSegmentation().GetNthSegmentID(0), False)
-    paint(app, 1, box(), reference)
-    slicer.util.selectModule("ChallengeEval")
-    app.click("rescoreButton")
-    assert [row[:2] for row in app.rows("regionTable")] == [["3", "1.000 → 1.000"], ["7", "0.833 → 1.000"]]
-    saved, theirs = (
-        sitk.ReadImage("team-review/corrections/Ada/team/c1.nii.gz"),
-        sitk.ReadImage(str(original)),
-    )
-    assert (saved.GetOrigin(), saved.GetDirection(), saved.GetSize()) == (
-        theirs.GetOrigin(),
-        theirs.GetDirection(),
-        theirs.GetSize(),
-    )
-    np.testing.assert_array_equal(sitk.GetArrayFromImage(saved)[::-1, :, ::-1], two(box()))
-    assert original.read_bytes() == before
-
-
-@pytest.mark.parametrize("leave", [lambda app: app.press("n"), lambda app: app.scene.Clear(False)])
-def test_edits_are_saved_on_leaving_and_taken_up_again(app, leave):
-    save_challenge({"a": lambda _: box() * 0})
+def test_after_a_stop_the_finished_cases_show_their_dice(app):
+    save_challenge(PAIR, 3)
+    Path("stall").mkdir()
+    Path("stall/sitecustomize.py").write_text(STALL_AT_THE_LAST_CASE)
     review(app, "teams/a", "reference")
-    app.click("correctButton")
-    paint(app, 0, moved(), Path("reference/c1.nii.gz").absolute())
-    slicer.util.selectModule("ChallengeEval")
-    leave(app)
-    assert ce.evaluate("reference/c1.nii.gz", "teams/a-review/corrections/Ada/a").results.pairs[
-        0
-    ].dice == pytest.approx(5 / 6)
-    app.click_row("worklistTable", 0)
-    app.click("correctButton")
-    app.click("rescoreButton")
-    assert app.rows("regionTable")[0][1] == "0.000 → 0.833"
+    with mock.patch.dict(os.environ, PYTHONPATH=str(Path("stall").absolute())):
+        app.click("scoreButton")
+    app.wait_until(lambda: app.ui.scoringBar.value == 2)
+    app.click("stopButton")
+    app.wait_until(lambda: not app.ui.scoringBox.visible)
+    assert app.message.startswith("Stopped")
+    assert [row[2] for row in app.rows("worklistTable")] == ["0.833", "0.833", ""]
+
+
+def test_scores_lead_to_the_audit_in_one_click(app):
+    save_challenge({"a": lambda _: moved(), "b": lambda _: box()})
+    review(app, "teams", "reference")
+    assert not app.ui.toAuditButton.visible
+    app.click("scoreButton")
+    app.wait_until(lambda: not app.ui.scoringBox.visible)
+    app.click("toAuditButton")
+    assert app.ui.headlineLabel.text.startswith("c1 b")
+    assert app.rows("outlierTable")[0][2] == "Copy of the reference"
+
+
+@pytest.mark.parametrize("teams", [["reader2"], ["alpha", "beta"]])
+def test_whatever_lies_beside_a_reference_folder_is_a_prediction(app, teams):
+    save("study/reference/c1.nii", box())
+    Path("study/notes.csv").write_text("case")
+    for team in teams:
+        pack(f"study/{team}.zip", {"c1.nii": save("c1.nii", moved())})
+    app.drop("study")
+    assert [row[:2] for row in app.rows("worklistTable")] == [["c1", team] for team in teams]
+    assert app.case.pair.dice == pytest.approx(5 / 6)
+
+
+def test_the_name_folders_and_protocol_are_remembered_but_no_option(app):
+    save_challenge(PAIR)
+    app.choose("protocolCombo", "PROMISE12: prostate")
+    app.fill(threshold="0.5", worklistImages=Path("reference").absolute())
+    review(app, Path("teams/a").absolute(), Path("reference").absolute(), reviewer="Bo")
+    app.reload()
+    ui = app.ui
+    assert (ui.reviewerEdit.text, ui.protocolCombo.currentData, ui.thresholdEdit.text) == (
+        "Bo",
+        "promise12",
+        "",
+    )
+    assert ui.worklistPath.history() == (str(Path("teams/a").absolute()),)
+    app.open_tab("review")
+    app.click("openWorklistButton")
+    assert app.case.pair.score
+
+
+def test_remembered_references_give_way_to_those_of_another_study(app):
+    for study, reference in (("first", box()), ("second", moved())):
+        save(f"{study}/reference/c1.nii", reference)
+        save(f"{study}/predictions/c1.nii", moved())
+    app.drop("first")
+    app.ui.sourcesSection.collapsed = False
+    app.fill(worklist="second")
+    app.click("openWorklistButton")
+    assert app.case.pair.dice == 1
+
+
+def test_a_review_of_a_read_only_folder_is_stored_elsewhere_and_says_where(app, monkeypatch):
+    save_challenge(PAIR)
+    monkeypatch.setattr(os, "access", lambda *_: False)  # root may write anywhere
+    review(app, "teams/a", "reference")
+    [folder] = re.findall(r"go to (.*)", app.message)
+    app.press("1")
+    assert Path(folder).is_relative_to(app.profile / "Documents")
+    assert stored(folder) == [("c1", "a", "", "accept", "")]
+
+
+def test_keypad_digits_over_the_3d_view_are_no_verdicts(app):
+    from PySide6.QtCore import Qt
+
+    save_challenge(PAIR)
+    review(app, "teams/a", "reference")
+    app.press("2", Qt.KeypadModifier)
+    three_d = app.layout_manager.viewWidget(app.scene.GetSingletonNode("ChallengeEval3D", "vtkMRMLViewNode"))
+    with mock.patch.object(three_d, "is_under_mouse", True):
+        app.press("4", Qt.KeypadModifier)
+    assert stored("teams/a-review") == [("c1", "a", "", "minor-edit", "")]
+
+
+def test_a_reload_leaves_no_keys_behind(app):
+    from PySide6.QtGui import QShortcut
+
+    count = len(app.window.findChildren(QShortcut))
+    app.reload()
+    assert len(app.window.findChildren(QShortcut)) == count
 
 
 def test_no_name_is_assumed_since_reviewers_may_share_a_login(app):
     save_challenge(PAIR)
     app.drop(Path("teams/a").absolute(), reviewer="")
-    assert ("Enter your name" in app.message, app.ui.sourcesBox.visible, app.viewer.case) == (
+    assert ("Enter your name" in app.message, app.ui.reviewerEdit.visible, app.case) == (
         True,
         True,
         None,
@@ -258,9 +293,12 @@ def test_the_sample_data_is_generated_and_opened(app):
     app.samples.clear()
     app.source.ChallengeEval(types.SimpleNamespace())  # as when it is dropped on a running Slicer
     app.samples["Synthetic prostates"]()
-    assert (app.ui.worklistTable.rowCount, app.ui.protocolCombo.currentData) == (50, "promise12")
+    assert (app.ui.worklistTable.rowCount, app.case.protocol.name) == (50, "promise12")
+    assert app.ui.reviewerEdit.text == ""
 
 
 def test_the_self_test_passes(app, capsys):
     app.source.ChallengeEvalTest().runTest()
     assert capsys.readouterr().out.endswith("Passed\n")
+    app.reload()
+    assert (app.ui.protocolCombo.currentData, app.ui.worklistPath.currentPath) == ("labels", "")

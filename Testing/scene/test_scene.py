@@ -1,9 +1,11 @@
 from pathlib import Path
+from unittest import mock
 
 import numpy as np
 import pytest
 from PIL import Image
 from scipy import ndimage
+from scipy.spatial.distance import cdist
 
 slicer = pytest.importorskip("slicer")
 import vtk  # noqa: E402
@@ -12,12 +14,16 @@ from vtk.util.numpy_support import vtk_to_numpy  # noqa: E402
 import ChallengeEvalLib as ce  # noqa: E402
 from ChallengeEvalLib.evaluation.opening import open_result  # noqa: E402
 from ChallengeEvalLib.geometry.grid import lps_to_ras  # noqa: E402
-from ChallengeEvalLib.mesh import ERROR_ARRAY, REGION_ARRAY, error_surface  # noqa: E402
-from ChallengeEvalLib.palette import PREDICTION_HEX, REFERENCE_HEX, rgb  # noqa: E402
+from ChallengeEvalLib.mesh import ERROR_ARRAY, REGION_ARRAY, joined, structure_surface  # noqa: E402
+from ChallengeEvalLib.palette import REFERENCE_HEX, STRUCTURE_HEXES, rgb  # noqa: E402
 from ChallengeEvalLib.scene.offscreen import can_draw  # noqa: E402
 from support.cases import box, command, moved, run_python, save  # noqa: E402
 
 SIDES = "reference", "prediction"
+
+
+def error_surface(measured, side, failure_mm):
+    return joined(structure_surface(measured, name, side, failure_mm) for name in measured.structures)
 
 
 def point_values(surface, name):
@@ -39,6 +45,24 @@ def test_the_largest_colour_of_each_structure_is_its_hausdorff_distance(shared_d
     assert [np.abs(errors[rows == row]).max() for row in range(len(regions))] == [
         r.values["hd_mm"] for r in regions
     ]
+
+
+@pytest.mark.parametrize("protocol", ["labels", "promise12"])
+def test_each_vertex_has_the_value_of_the_nearest_measured_voxel(protocol):
+    noise = ndimage.gaussian_filter(np.random.default_rng(0).normal(size=(2, 12, 20, 20)), (0, 1, 2, 2))
+    files = [
+        save(f"{name}.nii", (field > 0).astype(np.uint8)) for name, field in zip("ab", noise, strict=True)
+    ]
+    measured = open_result(ce.evaluate(*files, protocol=protocol).results, "b", "a").measured
+    [(name, region)] = measured.structures.items()
+    with mock.patch("ChallengeEvalLib.mesh._smoothed", lambda surface: surface):
+        surface = structure_surface(measured, name, "prediction", 5)
+    boundary = region.comparison.prediction
+    voxels_ras = lps_to_ras(region.sheet.grid.to_lps(boundary.indices))
+    distances = cdist(vtk_to_numpy(surface.GetPoints().GetData()), voxels_ras)
+    is_nearest = distances < distances.min(axis=1, keepdims=True) + 1e-4
+    has_the_value = point_values(surface, ERROR_ARRAY)[:, None] == region.comparison.signed_mm(boundary)
+    assert (is_nearest & has_the_value).any(axis=1).all()
 
 
 @pytest.mark.parametrize("side", SIDES)
@@ -65,6 +89,7 @@ def test_a_saved_scene_reopens_whole(shared_demo, app):
         == 0
     )
     app.scene.Clear(False)
+    app.layout_manager.setLayout(slicer.vtkMRMLLayoutNode.SlicerLayoutOneUp3DView)
     assert app.scene.ReadFromMRB(str(Path("out/scene.mrb").absolute()), True)
 
     def node(name):
@@ -72,14 +97,14 @@ def test_a_saved_scene_reopens_whole(shared_demo, app):
 
     for contrast in ("Water", "Fat", "In-phase", "Opposed-phase"):
         assert slicer.util.arrayFromVolume(node(contrast)).shape == (30, 240, 128)
-    for side, colour in zip(SIDES, (REFERENCE_HEX, PREDICTION_HEX), strict=True):
+    for side, colour in zip(SIDES, (REFERENCE_HEX, STRUCTURE_HEXES[0]), strict=True):
         lowest = node(side).GetSegmentation().GetNthSegment(0)
         assert (lowest.GetName(), lowest.GetColor()) == ("L5-S1", pytest.approx(rgb(colour), abs=0.01))
         display = node(f"{side} surface").GetDisplayNode()
         assert (display.GetActiveScalarName(), display.GetScalarRange()) == (ERROR_ARRAY, (-4, 4))
         assert display.GetColorNode().GetColorTransferFunction().GetSize() == 5
     legend = slicer.vtkSlicerColorLogic.GetColorLegendDisplayNode(node("reference surface"))
-    assert "orange: too large" in legend.GetTitleText()
+    assert "too large" in legend.GetTitleText()
     regions = ce.load_results(shared_demo / "spine/results").pair("Dahlia", "Spine02").regions
     assert slicer.util.arrayFromTableColumn(node("results"), "Dice") == pytest.approx(
         [r.values["dice"] for r in regions], abs=1e-6
@@ -87,10 +112,7 @@ def test_a_saved_scene_reopens_whole(shared_demo, app):
     assert node("worst error").GetNthControlPointPosition(0) == pytest.approx(
         lps_to_ras(regions[1].worst_error.lps_mm)
     )
-    assert (
-        app.scene.GetFirstNodeByClass("vtkMRMLLayoutNode").GetViewArrangement()
-        == slicer.vtkMRMLLayoutNode.SlicerLayoutFourUpTableView
-    )
+    assert app.layout_manager.shown_views == ["Red", "1", "Green", "Yellow", "TableView1"]
     assert (
         app.scene.GetSingletonNode("Red", "vtkMRMLSliceCompositeNode").GetBackgroundVolumeID()
         == node("Water").GetID()
@@ -117,9 +139,12 @@ def test_the_picture_shows_both_outlines_on_the_anatomy(shared_demo):
     )
     assert (status, output.count("\n")) == (0, 1), output
     water = np.asarray(Image.open("overview.png"), float)[:, :248]
-    reference, prediction = (
-        np.abs(water - 255 * np.array(rgb(c))).max(axis=2) < 30 for c in (REFERENCE_HEX, PREDICTION_HEX)
-    )
+
+    def pixels_of(colour):
+        return np.abs(water - 255 * np.array(rgb(colour))).max(axis=2) < 30
+
+    reference = pixels_of(REFERENCE_HEX)
+    prediction = np.any([pixels_of(colour) for colour in STRUCTURE_HEXES[:7]], axis=0)
     inside = ndimage.binary_erosion(ndimage.binary_fill_holes(reference | prediction), iterations=4)
     assert min(reference.sum(), prediction.sum()) > 500
     assert water[inside].mean() > 2 * np.median(water)  # discs are bright on the water image

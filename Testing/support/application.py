@@ -11,9 +11,9 @@ from unittest import mock
 
 import slicer
 import slicer.util
-from PySide6 import QtCore, QtTest, QtWidgets
+from PySide6 import QtCore, QtGui, QtTest, QtWidgets
 
-from . import strict_qt
+from . import slicer_widgets, strict_qt
 from .data import ROOT
 
 
@@ -35,21 +35,6 @@ class _Test(unittest.TestCase):
         print(text)
 
 
-class _Editor:
-    """Segment Editor is Qt code, so the tests paint through slicer.util."""
-
-    node = volume = None
-
-    def setSegmentationNode(self, node):
-        self.node = node
-
-    def setSourceVolumeNode(self, node):
-        self.volume = node
-
-    def segmentationNode(self):
-        return self.node
-
-
 class Application:
     """Loads the module as Slicer does, with only its folder on the path, and works it as a user would."""
 
@@ -57,10 +42,13 @@ class Application:
 
     def __init__(self, module_folder=ROOT / "ChallengeEval"):
         self._patches = contextlib.ExitStack()
-        self.editor, self.questions, self.installed, self.samples = _Editor(), [], [], {}
+        self.questions, self.installed, self.opened_urls, self.samples = [], [], [], {}
+        self.answer = True  # to every question
         self.window = QtWidgets.QWidget()
         self.window.setLayout(QtWidgets.QVBoxLayout())
         self.window.layout().setContentsMargins(0, 0, 0, 0)
+        self.data_probe = slicer_widgets.ctkCollapsibleButton(self.window)
+        self.data_probe.setObjectName("DataProbeCollapsibleWidget")
         self._started = []
         self._imitate_desktop(module_folder)
         self.source = importlib.import_module("ChallengeEval")
@@ -69,16 +57,13 @@ class Application:
             self.module = self.source.ChallengeEval(types.SimpleNamespace())
         for callback in self._started:
             callback()
-        parent = types.SimpleNamespace(layout=strict_qt.wrapped(self.window).layout, isEntered=False)
-        self.widget = self.source.ChallengeEvalWidget(parent)
-        self.widget.setup()
-        self.panel, self.ui = self.widget.panel, self.widget.panel.ui
-        self.viewer = self.panel.station.viewer
+        self._parent = types.SimpleNamespace(layout=strict_qt.wrapped(self.window).layout, isEntered=False)
+        self._make_widget()
         self.window.resize(480, 900)
         self.window.show()
         self.window.activateWindow()
         QtTest.QTest.qWaitForWindowActive(self.window)
-        self._select_module("ChallengeEval")
+        self.select_module("ChallengeEval")
 
     def close(self):
         self.widget.cleanup()
@@ -86,25 +71,38 @@ class Application:
         self._patches.close()
         self.scene.Clear(False)
 
+    def reload(self):
+        """A new panel, as after Reload or a restart. Only the settings carry over."""
+        self.widget.cleanup()
+        self.panel.context.widget.hide()
+        self._make_widget()
+        QtCore.QCoreApplication.sendPostedEvents(None, QtCore.QEvent.DeferredDelete)
+        self.settle()
+
+    def select_module(self, name):
+        if self._parent.isEntered != (name == "ChallengeEval"):
+            self._parent.isEntered = name == "ChallengeEval"
+            (self.widget.enter if self._parent.isEntered else self.widget.exit)()
+
     def click(self, name):
         button = strict_qt.real(getattr(self.ui, name))
         assert button.isVisible() and button.isEnabled(), f"{name} cannot be clicked"
         button.click()
         self.settle()
 
-    def click_row(self, name, row):
+    def click_row(self, name, row, column=0):
         table = strict_qt.real(getattr(self.ui, name))
         assert table.isVisible()
-        table.scrollToItem(table.item(row, 0))
-        place = table.visualItemRect(table.item(row, 0)).center()
+        table.scrollToItem(table.item(row, column))
+        place = table.visualItemRect(table.item(row, column)).center()
         QtTest.QTest.mouseClick(table.viewport(), QtCore.Qt.LeftButton, pos=place)
         self.settle()
 
-    def press(self, keys):
+    def press(self, keys, modifier=QtCore.Qt.NoModifier):
         """Real key events, to whichever widget has the focus. A new line is the Enter key."""
         for key in keys:
             target = QtWidgets.QApplication.focusWidget() or self.window
-            QtTest.QTest.keyClick(target, QtCore.Qt.Key_Return if key == "\n" else key)
+            QtTest.QTest.keyClick(target, QtCore.Qt.Key_Return if key == "\n" else key, modifier)
             self.settle()
 
     def choose(self, name, text):
@@ -115,8 +113,12 @@ class Application:
         self.settle()
 
     def fill(self, **texts):
+        """Text fields and path pickers, by the start of their names."""
         for name, text in texts.items():
-            getattr(self.ui, f"{name}Edit").setText(str(text))
+            if picker := getattr(self.ui, f"{name}Path", None):
+                picker.currentPath = str(text)
+            else:
+                getattr(self.ui, f"{name}Edit").setText(str(text))
 
     def open_tab(self, name):
         self.ui.tabs.setCurrentWidget(getattr(self.ui, f"{name}Tab"))
@@ -127,9 +129,10 @@ class Application:
             self.click(name)
 
     def drop(self, path, reviewer="Ada"):
+        """Whether the module took it."""
         self.fill(reviewer=reviewer)
         answers = []
-        data = types.SimpleNamespace(urls=lambda: [strict_qt.QUrl.fromLocalFile(str(path))])
+        data = types.SimpleNamespace(urls=lambda: [strict_qt.QUrl.fromLocalFile(str(Path(path).absolute()))])
         handler = self.source.ChallengeEvalFileDialog(
             types.SimpleNamespace(mimeData=lambda: data, acceptMimeData=answers.append)
         )
@@ -138,6 +141,16 @@ class Application:
             handler.dropEvent()
         self.settle()
         return answers == [True]
+
+    def save_scene(self, path):
+        """As Slicer does: it asks every writer of scenes for its extensions, and sends no event."""
+        assert self.source.ChallengeEvalFileWriter(None).extensions(None) == []
+        assert self.scene.WriteToMRB(str(Path(path).absolute()))
+
+    @property
+    def asks_to_save(self):
+        """What the main window goes by on quitting."""
+        return bool(self.scene.GetStorableNodesModifiedSinceRead() or self.scene.GetModifiedSinceRead())
 
     def rows(self, name):
         table = getattr(self.ui, name)
@@ -149,6 +162,14 @@ class Application:
     @property
     def message(self):
         return self.ui.messageLabel.text
+
+    @property
+    def case(self):
+        return self.viewer.exhibit.case if self.viewer.exhibit else None
+
+    @property
+    def editor(self):
+        return self.panel.review_tab.correction_box.editor
 
     def settle(self):
         strict_qt.application.processEvents()
@@ -162,16 +183,26 @@ class Application:
             QtTest.QTest.qWait(30)
             self.settle()
 
+    def wait_for_surfaces(self):
+        self.wait_until(lambda: not self.panel.stage.is_meshing)
+
+    def _make_widget(self):
+        self.widget = slicer.modules.ChallengeEvalWidget = self.source.ChallengeEvalWidget(self._parent)
+        self.widget.setup()
+        self.panel, self.ui = self.widget.panel, self.widget.panel.ui
+        self.viewer = self.panel.stage.viewer
+
     def _start_views(self):
-        from ChallengeEvalLib.scene.export import shared_views
-        from ChallengeEvalLib.scene.offscreen import can_draw
         from ChallengeEvalLib.scene.standalone import own_logic
+
+        from .layout_manager import layout_manager
 
         self._logic = own_logic()
         self.scene = self._logic.GetMRMLScene()
         self._set(slicer, mrmlScene=self.scene)
-        self.views = shared_views(can_draw())
-        self.layout_node = _LayoutNode(self)
+        self.layout_manager = layout_manager()
+        self.layout_manager.setLayout(slicer.vtkMRMLLayoutNode.SlicerLayoutFourUpView)
+        self.views = self.layout_manager.views
 
     def _imitate_desktop(self, module_folder):
         bases = types.ModuleType("slicer.ScriptedLoadableModule")
@@ -190,56 +221,43 @@ class Application:
         )
         if str(module_folder) not in sys.path:
             sys.path.append(str(module_folder))
+        self.profile = Path(self._patches.enter_context(tempfile.TemporaryDirectory()))
+        QtCore.QCoreApplication.setOrganizationName("Tests")
+        QtCore.QSettings.setDefaultFormat(QtCore.QSettings.IniFormat)
+        QtCore.QSettings.setPath(QtCore.QSettings.IniFormat, QtCore.QSettings.UserScope, str(self.profile))
         modules = types.SimpleNamespace(
             sampledata=True,
             volumes=types.SimpleNamespace(logic=lambda: self._logic.GetModuleLogic("Volumes")),
             segmentations=types.SimpleNamespace(logic=lambda: self._logic.GetModuleLogic("Segmentations")),
         )
-        layout_logic = types.SimpleNamespace(GetLayoutNode=lambda: self.layout_node)
         app = types.SimpleNamespace(
             applicationLogic=lambda: self._logic,
-            cachePath=self._patches.enter_context(tempfile.TemporaryDirectory()),
+            cachePath=str(self.profile / "cache"),
+            defaultScenePath=str(self.profile / "Documents"),
             connect=lambda _, callback: self._started.append(callback),
-            layoutManager=lambda: types.SimpleNamespace(layoutLogic=lambda: layout_logic),
+            layoutManager=lambda: self.layout_manager,
             processEvents=lambda *_: strict_qt.application.processEvents(),
         )
         self._set(
             slicer,
             app=app,
             modules=modules,
+            qMRMLSegmentEditorWidget=lambda: strict_qt.wrapped(slicer_widgets.qMRMLSegmentEditorWidget()),
             qSlicerFileDialog=types.SimpleNamespace(Read=0),
         )
         self._set(
             slicer.util,
             mainWindow=lambda: strict_qt.wrapped(self.window),
-            selectModule=self._select_module,
-            getModuleWidget=lambda name: (
-                self.widget if name == "ChallengeEval" else types.SimpleNamespace(editor=self.editor)
-            ),
-            confirmOkCancelDisplay=lambda text: self.questions.append(text) or True,
+            selectModule=self.select_module,
+            getModuleWidget=lambda _: self.widget,
+            confirmYesNoDisplay=lambda text: self.questions.append(text) or self.answer,
             pip_install=self.installed.append,
         )
+        self._set(QtGui.QDesktopServices, openUrl=lambda url: self.opened_urls.append(url.toLocalFile()))
 
     def _set(self, target, **values):
         self._patches.enter_context(mock.patch.multiple(target, create=True, **values))
 
-    def _select_module(self, name):
-        (self.widget.enter if name == "ChallengeEval" else self.widget.exit)()
-
     def _register_sample(self, sampleName, uris, fileNames, thumbnailFileName, customDownloader, category):
         assert len(uris) == len(fileNames) and Path(thumbnailFileName).is_file()
         self.samples[sampleName] = lambda: customDownloader(None)
-
-
-class _LayoutNode:
-    """Makes the views that a description names, as the layout manager does."""
-
-    def __init__(self, application):
-        self._views, self._node = application.views, slicer.vtkMRMLLayoutNode()
-
-    def __getattr__(self, name):
-        return getattr(self._node, name)
-
-    def SetViewArrangement(self, number):
-        self._node.SetViewArrangement(number)
-        self._views.lay_out(self._node.GetLayoutDescription(number))

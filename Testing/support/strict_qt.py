@@ -16,6 +16,8 @@ os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 import shiboken6
 from PySide6 import QtCore, QtGui, QtUiTools, QtWidgets
 
+from . import slicer_widgets
+
 application = QtWidgets.QApplication.instance() or QtWidgets.QApplication([])
 slot_errors = []
 _NAMES = json.loads(Path(__file__).with_name("pythonqt_names.json").read_text())
@@ -59,6 +61,13 @@ def _positional(function):
     return call
 
 
+def call_slot(slot, *arguments):
+    try:
+        slot(*arguments)
+    except Exception:
+        slot_errors.append(traceback.format_exc())
+
+
 def _measured_kind(target, name):
     """Either "property" or "method" for a measured class, and None for others."""
     classes = [kind.__name__ for kind in type(target).__mro__]
@@ -85,7 +94,8 @@ class _Wrapper:
         if isinstance(target, QtCore.QObject) and name in ("name", "connect"):
             return target.objectName() if name == "name" else self._connect
         if _is_property(target, name):
-            return wrapped(getattr(target, name)() if hasattr(target, name) else target.property(name))
+            getter = getattr(target, name, None)
+            return wrapped(getter() if callable(getter) else target.property(name))
         member = getattr(target, name)
         return _positional(member.emit if isinstance(member, QtCore.SignalInstance) else member)
 
@@ -96,6 +106,9 @@ class _Wrapper:
 
     def _connect(self, signature, slot):
         """PythonQt only returns False for a signal that does not exist. Here that is an error."""
+        if signature in getattr(real(self), "vtk_slots", ()):
+            real(self).vtk_slots[signature].append(lambda: call_slot(slot))
+            return True
         meta = real(self).metaObject()
         index = meta.indexOfSignal(signature)
         if index < 0:
@@ -103,10 +116,7 @@ class _Wrapper:
         count = min(meta.method(index).parameterCount(), len(inspect.signature(slot).parameters))
 
         def deliver(*arguments):
-            try:
-                slot(*wrapped(arguments[:count]))
-            except Exception:
-                slot_errors.append(traceback.format_exc())
+            call_slot(slot, *wrapped(arguments[:count]))
 
         receivers = (lambda: deliver(), lambda a: deliver(a), lambda a, b: deliver(a, b))
         QtCore.QObject.connect(
@@ -115,11 +125,25 @@ class _Wrapper:
         return True
 
 
+class _EventFilter(QtCore.QObject):
+    """Hands a subclass's filter its arguments as PythonQt does."""
+
+    def __init_subclass__(cls):
+        given = cls.eventFilter
+        cls.eventFilter = lambda self, watched, event: given(self, _Wrapper(watched), _Wrapper(event))
+
+
 class _Class:
     def __init__(self, kind):
         self._kind = kind
 
+    def __mro_entries__(self, _bases):
+        assert self._kind is QtCore.QObject, "only an event filter can be derived here"
+        return (_EventFilter,)
+
     def __call__(self, *arguments, **keywords):
+        if self._kind is QtUiTools.QUiLoader:
+            return wrapped(slicer_widgets.UiLoader())
         return _positional(self._kind)(*arguments, **keywords)
 
     def __getattr__(self, name):

@@ -14,6 +14,7 @@ from ...findings import Code
 from ...geometry.grid import LPS_TO_RAS, Array, Grid
 from ...geometry.segmentation import Segment
 from ...geometry.stored import StoredImage
+from ...palette import hex_of
 from ..inflating import fast_gzip
 from ..sources import Source, damaged
 from .detached import data_source
@@ -162,7 +163,8 @@ def _legend(header: _Header, layer_count: int) -> tuple[Segment, ...]:
                 numbers(header.name, field, header.custom.get(f"Segment{found[1]}_{field}", unset), int, 1)[0]
                 for field, unset in (("Layer", found[1]), ("LabelValue", "1"))
             )
-            segments.append(Segment(layer if layer < layer_count else -1, value, name.strip()))
+            colour = hex_of(header.custom.get(f"Segment{found[1]}_Color", "").split())
+            segments.append(Segment(layer if layer < layer_count else -1, value, name.strip(), colour))
     limits.check_count(header.name, len(segments), limits.MAX_LABELS, "segments")
     return tuple(segments)
 

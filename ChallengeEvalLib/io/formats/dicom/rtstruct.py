@@ -13,9 +13,11 @@ from ....geometry.orientation import standard_grid
 from ....geometry.segmentation import Segment
 from ....geometry.stored import StoredImage
 from ....geometry.volume import Volume
+from ....palette import hex_of
 from ...sources import damaged
 
 _CONTOUR_DATA = 0x30060050
+_DISPLAY_COLOUR = 0x3006002A
 _OFF_SLICE_VOXELS = 0.25
 
 
@@ -26,7 +28,9 @@ def read(name: str, dataset: Any, image: Grid) -> StoredImage:
     if "RTROIObservationsSequence" not in dataset and len(dataset.ROIContourSequence) < len(titles):
         raise damaged(name, "it ends before all of its structures' contours")
     contours = defaultdict(list)
+    colours = {}
     for structure in dataset.ROIContourSequence:
+        colours[structure.get("ReferencedROINumber")] = _colour(structure)
         for item in structure.get("ContourSequence", ()):
             if str(item.ContourGeometricType).startswith("CLOSED"):
                 contours[int(structure.ReferencedROINumber)].append(grid.to_index(_points(name, item)))
@@ -36,12 +40,19 @@ def read(name: str, dataset: Any, image: Grid) -> StoredImage:
         if not contours[number]:
             continue  # a point of interest, or a structure that nobody drew
         mask, is_cut = _rasterised(f"{name} ({title})", contours[number], grid)
-        legend.append(Segment(len(layers), 1, title or f"ROI {number}"))
+        legend.append(Segment(len(layers), 1, title or f"ROI {number}", colours[number]))
         layers.append(mask)
         cut += [title] * is_cut
     message = f"{name}: contours beyond the image were cut off, in {', '.join(cut)}."
     findings = (Code.CONTOURS_CUT.finding(message),) if cut else ()
     return StoredImage(name, grid, tuple(layers), tuple(legend), is_collection=True, findings=findings)
+
+
+def _colour(structure: Any) -> str:
+    """From the raw text, since pydicom would refuse the whole file for a colour that is no number."""
+    element = structure.get_item(_DISPLAY_COLOUR)
+    channels = element.value if element is not None else ()
+    return hex_of(channels.split(b"\\") if isinstance(channels, bytes) else channels, full_scale=255)
 
 
 def _points(name: str, item: Any) -> Array:

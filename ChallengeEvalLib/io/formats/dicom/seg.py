@@ -12,6 +12,7 @@ from ....geometry.orientation import standard_grid
 from ....geometry.segmentation import Segment
 from ....geometry.stored import StoredImage
 from ....geometry.volume import Volume
+from ....palette import hex_of_dicom_lab
 from ..voxels import checked_grid, ijk_matrix
 from .files import plane_steps
 
@@ -24,8 +25,12 @@ def read(name: str, dataset: Any, image: Grid | None) -> StoredImage:
     grid, slices = _placed_frames(name, dataset, frames, image)
     titles = {int(item.SegmentNumber): str(item.SegmentLabel).strip() for item in dataset.SegmentSequence}
     limits.check_count(name, len(titles), limits.MAX_LABELS, "segments")
+    colours = {
+        int(item.SegmentNumber): hex_of_dicom_lab(item.get("RecommendedDisplayCIELabValue", ()))
+        for item in dataset.SegmentSequence
+    }
     if dataset.SegmentationType == "LABELMAP":
-        legend = tuple(Segment(0, number, title) for number, title in titles.items() if number)
+        legend = tuple(Segment(0, n, title, colours[n]) for n, title in titles.items() if n)
         return StoredImage(name, _widened(grid, image), (_stacked(grid, slices, pixels),), legend)
     owners = np.array(
         [int(_group(dataset, f, "SegmentIdentificationSequence").ReferencedSegmentNumber) for f in frames]
@@ -39,7 +44,7 @@ def read(name: str, dataset: Any, image: Grid | None) -> StoredImage:
             layer, value = Volume(crop.voxels * np.min_scalar_type(number).type(number), crop.grid), number
         else:
             layer, value = Volume(layer.voxels / np.float32(dataset.MaximumFractionalValue), layer.grid), 1
-        legend += (Segment(len(layers), value, title),)
+        legend += (Segment(len(layers), value, title, colours[number]),)
         layers.append(layer)
     return StoredImage(name, _widened(grid, image), tuple(layers), legend)
 

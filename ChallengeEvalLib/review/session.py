@@ -7,12 +7,13 @@ from pathlib import Path
 from ..errors import ChallengeEvalError, InputError
 from ..evaluation.opening import OpenCase, PairFiles, open_pair
 from ..files import safe_name
+from .corrections import has_correction
 from .summary import write_summary
 from .verdicts import FOLDER_NAME, Verdict, VerdictLog
 from .worklist import Order, Worklist
 
 
-class Sitting:
+class ReviewSession:
     def __init__(self, worklist: Worklist, reviewer: str, order: Order) -> None:
         if not reviewer.strip():
             raise ChallengeEvalError(
@@ -21,7 +22,7 @@ class Sitting:
         if not worklist.items:
             raise ChallengeEvalError(" ".join(["There is nothing to review.", *worklist.exceptions[:3]]))
         self.worklist, self.reviewer, self.is_blind = worklist, reviewer.strip(), order is Order.BLINDED
-        self._order = order
+        self.order = order
         self.items = worklist.ordered(order, reviewer)
         self._log = VerdictLog(worklist.sources.review_folder)
         self._verdicts = self._log.latest()
@@ -41,16 +42,21 @@ class Sitting:
         item = self.items[position]
         return f"Case {position + 1}" if self.is_blind else item.title
 
-    @property
-    def correction_folder(self) -> Path:
+    def correction_folder(self, item: PairFiles) -> Path:
         """Laid out as a submission, so that corrections can be scored as one."""
         folder = self.worklist.sources.review_folder
-        (folder / FOLDER_NAME).mkdir(parents=True, exist_ok=True)  # which marks it as no input
-        return folder / "corrections" / safe_name(self.reviewer) / safe_name(self.item.team)
+        return folder / "corrections" / safe_name(self.reviewer) / safe_name(item.team)
+
+    def is_corrected(self, item: PairFiles) -> bool:
+        return has_correction(item.case, self.correction_folder(item))
+
+    def prepare_for_corrections(self) -> None:
+        """Marks the review folder as ours, so that corrections in it are never taken for inputs."""
+        (self.worklist.sources.review_folder / FOLDER_NAME).mkdir(parents=True, exist_ok=True)
 
     def reorder(self) -> None:
         """Once there are scores. The open case stays the open one."""
-        item, self.items = self.item, self.worklist.ordered(self._order, self.reviewer)
+        item, self.items = self.item, self.worklist.ordered(self.order, self.reviewer)
         self.position = self.items.index(item)
 
     def open(self, position: int) -> OpenCase:

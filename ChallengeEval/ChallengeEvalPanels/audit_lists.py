@@ -1,0 +1,63 @@
+"""The Audit tab's three tables: outliers, every case and team, and the leaderboard."""
+
+from typing import Any
+
+from ChallengeEvalLib.audit import REASONS, Outlier
+from ChallengeEvalLib.evaluation.settling import standing_decisions
+from ChallengeEvalLib.palette import team_hex
+from ChallengeEvalLib.report.digest import Digest
+from ChallengeEvalLib.report.numbers import headline_column, rank_range
+from ChallengeEvalLib.results import PairResult, Results
+from ChallengeEvalLib.review.auditing import decision_in_words
+
+from .tables import fill_table, fit_columns, swatch
+
+FIRST_TEAM_COLUMN = 2  # in the table of cases
+
+
+def list_outliers(table: Any, outliers: list[Outlier], results: Results) -> None:
+    decisions = standing_decisions(results)
+    rows = []
+    for outlier in outliers:
+        decision = decision_in_words(decisions.get(outlier.case))
+        rows.append([outlier.case or "several", outlier.team or "all", REASONS[outlier.reason], decision])
+    fill_table(table, ["Case", "Team", "Outlier", "Decision"], rows)
+
+
+def list_cases(table: Any, results: Results) -> None:
+    """Each pair's Dice as it was measured, also in an excluded case."""
+    decisions = standing_decisions(results)
+    pairs = {(pair.team, pair.case): pair for pair in (*results.pairs, *results.set_aside)}
+    teams = [team.team for team in results.teams]
+    rows = []
+    for case in results.cases:
+        cells = [_dice_text(pairs[team, case.case]) for team in teams]
+        rows.append([case.case, decision_in_words(decisions.get(case.case)), *cells])
+    fill_table(table, ["Case", "Decision", *teams], rows)
+
+
+def list_standings(table: Any, digest: Digest, earlier_ranks: dict[str, int]) -> None:
+    protocol = digest.results.protocol
+    columns = [headline_column(key, protocol) for key in protocol.ranking.by]
+    rows = []
+    for standing in digest.analysis.standings:
+        earlier = earlier_ranks.get(standing.team, standing.rank)
+        rank = str(standing.rank) if earlier == standing.rank else f"{standing.rank} (was {earlier})"
+        values = [column.text(standing.aggregates[column.key]) for column in columns]
+        rows.append([rank, standing.team, *values, rank_range(standing.rank_interval)])
+    fill_table(table, ["Rank", "Team", *(column.heading for column in columns), "Rank, 95 %"], rows)
+    colours = team_colours(digest.results)
+    for row, standing in enumerate(digest.analysis.standings):
+        table.item(row, 1).setIcon(swatch(colours[standing.team]))
+    fit_columns(table)
+
+
+def team_colours(results: Results) -> dict[str, str]:
+    """The same in the plot, the lists and the outlines."""
+    return {team.team: team_hex(position) for position, team in enumerate(results.teams)}
+
+
+def _dice_text(pair: PairResult) -> str:
+    if pair.status != "ok":
+        return pair.status
+    return "both empty" if pair.dice is None else f"{pair.dice:.3f}"

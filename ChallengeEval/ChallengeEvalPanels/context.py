@@ -1,0 +1,80 @@
+"""What all parts of the panel share: the widgets, the keys, and one place where mistakes become messages."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import qt
+import slicer
+
+from ChallengeEvalLib.errors import ChallengeEvalError
+from ChallengeEvalLib.scene.guest import keeping_saved
+
+from .keys import Keys
+
+_ALERT_STYLE = "background: #b4470a; color: white; padding: 3px"  # legible in the light and the dark style
+# The library's advice names the command's options. Here it must name the panel's fields.
+_FIELDS = {
+    "Give --threshold": "Under Options, set Threshold",
+    "--threshold": "Options > Threshold",
+    "--label-map": "Options > Label map",
+    "--structures": "Options > Structures",
+    "--images": "the Images field",
+    "--submissions": "Predictions",
+    "another --out": "another folder",
+    "--out": "the folder to save in",
+}
+
+
+class PanelContext:
+    def __init__(self, ui_file: Path) -> None:
+        self.widget = slicer.util.loadUI(str(ui_file))
+        self.ui = slicer.util.childWidgetVariables(self.widget)
+        self.scene = slicer.mrmlScene
+        self.keys = Keys(self.widget)
+        self.say("")
+
+    def guarded(self, action: Callable[[], object]) -> Callable[[], None]:
+        """The action as the panel runs it: a mistake shows as a message, and a saved scene stays saved."""
+
+        def run() -> None:
+            try:
+                with keeping_saved(self.scene):
+                    action()
+            except (ChallengeEvalError, OSError) as error:
+                self.alert(str(error))
+
+        return run
+
+    def on(self, widget: Any, signal: str, action: Callable[[], object]) -> None:
+        widget.connect(signal, self.guarded(action))
+
+    def on_click(self, button: Any, action: Callable[[], object], key: str = "") -> None:
+        self.on(button, "clicked()", action)
+        if key:
+            self.keys.bind(key, button)
+
+    def on_row(self, table: Any, action: Callable[[int], object]) -> None:
+        self.on(table, "cellClicked(int,int)", lambda: action(table.currentRow()))
+
+    def timer(self, interval_ms: int, action: Callable[[], object]) -> Any:
+        """A repeating timer, not yet started."""
+        timer = qt.QTimer(self.widget)
+        timer.setInterval(interval_ms)
+        self.on(timer, "timeout()", action)
+        return timer
+
+    def say(self, text: str) -> None:
+        self.ui.messageLabel.setText(in_panel_words(text))
+        self.ui.messageLabel.setStyleSheet("")
+        self.ui.messageLabel.setVisible(bool(text))
+
+    def alert(self, text: str) -> None:
+        self.say(text)
+        self.ui.messageLabel.setStyleSheet(_ALERT_STYLE)
+
+
+def in_panel_words(message: str) -> str:
+    for option, field in _FIELDS.items():
+        message = message.replace(option, field)
+    return message

@@ -1,0 +1,97 @@
+"""The protocol and the options beside it. Case and Review share them."""
+
+import contextlib
+import math
+from pathlib import Path
+from typing import Any
+
+import qt
+
+from ChallengeEvalLib.cli.options import comma_list
+from ChallengeEvalLib.errors import ChallengeEvalError
+from ChallengeEvalLib.labelling.matching import parse_label_map
+from ChallengeEvalLib.protocols.loading import adjusted, load_protocol, preset_names
+from ChallengeEvalLib.protocols.protocol import Protocol
+
+from . import settings
+from .context import PanelContext
+
+_DEFAULT = "labels"
+
+
+class ProtocolBox:
+    """Only the protocol is remembered. An option from last week, folded away, would change values unseen."""
+
+    def __init__(self, context: PanelContext) -> None:
+        self._context, self._ui = context, context.ui
+        for name in preset_names():
+            self._ui.protocolCombo.addItem(load_protocol(name).title, name)
+        self.choose(_DEFAULT)
+        context.guarded(lambda: self.choose(settings.recall("protocol", _DEFAULT)))()
+        context.on_click(self._ui.protocolFileButton, self._browse)
+        for field in self._option_fields().values():
+            context.on(field, "textChanged(QString)", self._name_options_in_use)
+
+    def move_to(self, slot: Any) -> None:
+        slot.layout().addWidget(self._ui.protocolBox)
+
+    def choose(self, name_or_path: str) -> None:
+        combo = self._ui.protocolCombo
+        if combo.findData(name_or_path) < 0:
+            protocol = load_protocol(name_or_path)
+            combo.addItem(protocol.title or protocol.name, name_or_path)
+        combo.setCurrentIndex(combo.findData(name_or_path))
+
+    def remember(self) -> None:
+        settings.remember("protocol", self._ui.protocolCombo.currentData)
+
+    def protocol(self) -> Protocol:
+        ui = self._ui
+        return adjusted(
+            load_protocol(ui.protocolCombo.currentData),
+            comma_list(ui.metricsEdit.text),
+            comma_list(ui.structuresEdit.text),
+            parse_label_map(ui.labelMapEdit.text),
+        )
+
+    def threshold(self) -> float | None:
+        text = self._ui.thresholdEdit.text.strip()
+        if not text:
+            return None
+        with contextlib.suppress(ValueError):
+            if math.isfinite(value := float(text.replace(",", "."))):
+                return value
+        raise ChallengeEvalError(f"The threshold must be a number, not {text!r}.")
+
+    def as_arguments(self) -> list[str]:
+        """The same choices, for `challenge-eval evaluate`."""
+        ui = self._ui
+        values = {
+            "protocol": ui.protocolCombo.currentData,
+            "threshold": self.threshold(),
+            "metrics": ui.metricsEdit.text,
+            "structures": ui.structuresEdit.text,
+            "label-map": ui.labelMapEdit.text,
+        }
+        return [f"--{name}={value}" for name, value in values.items() if value not in (None, "")]
+
+    def _option_fields(self) -> dict[str, Any]:
+        ui = self._ui
+        return {
+            "threshold": ui.thresholdEdit,
+            "label map": ui.labelMapEdit,
+            "structures": ui.structuresEdit,
+            "metrics": ui.metricsEdit,
+        }
+
+    def _name_options_in_use(self) -> None:
+        in_use = [name for name, field in self._option_fields().items() if field.text.strip()]
+        self._ui.optionsGroup.setTitle(f"Options: {', '.join(in_use)}" if in_use else "Options")
+
+    def _browse(self) -> None:
+        current = Path(self._ui.protocolCombo.currentData)
+        folder = str(current.parent) if current.is_absolute() else ""
+        if path := qt.QFileDialog.getOpenFileName(
+            self._context.widget, "Protocol", folder, "Protocols (*.toml)"
+        ):
+            self.choose(path)

@@ -1,0 +1,171 @@
+"""The module's views. They stand in for the user's only while the module is open and has a case to show."""
+
+import time
+from collections.abc import Callable
+from typing import Any
+
+import qt
+import vtk
+
+from ChallengeEvalLib.scene.guest import BorrowedLayout, ForeignNodes, has_users_data, set_own_views_apart
+from ChallengeEvalLib.scene.layout import Layout
+from ChallengeEvalLib.scene.slice_labels import SliceLabels
+from ChallengeEvalLib.scene.stock_scene import CopyForSaving
+from ChallengeEvalLib.scene.viewer import Exhibit, Viewer
+
+from . import desktop
+from .context import PanelContext
+
+_NARROWEST_VIEW_PX = 80  # a slice view's bar would otherwise ask for over 300
+_MESHING_SECONDS = 0.1  # at a stretch, so that keys and the mouse get their turn
+_MESHING_PAUSE_MS = 30
+_SAVING_CHECK_MS = 200
+
+
+class Stage:
+    def __init__(self, context: PanelContext) -> None:
+        self._scene = context.scene
+        self.viewer = Viewer(self._scene)
+        self.exhibit: Exhibit | None = None  # it stays while the user is in another module
+        self.after_showing: list[Callable[[], None]] = []  # for those that add nodes of their own
+        self.before_withdrawing: list[Callable[[], None]] = []
+        self._layout = Layout()
+        self._borrowed: BorrowedLayout | None = None
+        self._foreign = ForeignNodes(self._scene)
+        self._new_displays: list[Any] = []
+        self.labels: dict[str, SliceLabels] = {}
+        self._being_saved: CopyForSaving | None = None
+        self._shows_first_meshes = False
+        self._meshing = context.timer(_MESHING_PAUSE_MS, self._make_meshes)
+        self._admitting = context.timer(0, self._admit_new_displays)
+        self._saving = context.timer(_SAVING_CHECK_MS, self._return_from_saving)
+        self._observer = self._scene.AddObserver(self._scene.NodeAddedEvent, self._on_node_added)
+
+    @property
+    def is_meshing(self) -> bool:
+        return bool(self._meshing.active)
+
+    def show(self, exhibit: Exhibit, with_plot: bool = False) -> None:
+        """A new case, framed in the views. Its slices come at once, and its surfaces as they are made."""
+        self._layout = exhibit.layout(with_plot)
+        self.exchange(exhibit)
+        self.viewer.aim()
+
+    def exchange(self, exhibit: Exhibit) -> None:
+        """Another state of the same case. The views stay where the reviewer has put them."""
+        self.viewer.clear()
+        self._take_views()
+        self.exhibit = exhibit
+        self.viewer.show(exhibit, self._layout)
+        self.viewer.dress_views()
+        self._shows_first_meshes = False
+        self._meshing.start()
+        for add_nodes in self.after_showing:
+            add_nodes()
+
+    def clear(self) -> None:
+        """Removes the case, and keeps the views for the next one."""
+        self._meshing.stop()
+        self.viewer.clear()
+        self.exhibit = None
+
+    def withdraw(self) -> None:
+        """Leaves the scene and the views as if the module had never been there, until `resume`."""
+        self._meshing.stop()
+        self._end_saving()
+        for remove_nodes in self.before_withdrawing:
+            remove_nodes()
+        self.viewer.clear()
+        self._give_views_back()
+
+    def resume(self) -> None:
+        if self.exhibit and not self.viewer.exhibit:
+            self.exchange(self.exhibit)
+
+    def step_aside_for_saving(self) -> None:
+        """A saved scene gets the user's nodes and views as they were, and the case as ordinary nodes."""
+        if self.viewer.exhibit and not self._being_saved:
+            self._give_views_back()
+            self._being_saved = CopyForSaving(self.viewer, is_shown=not has_users_data(self._scene))
+            self._saving.start()
+
+    def close(self) -> None:
+        self.withdraw()
+        self._scene.RemoveObserver(self._observer)
+        for labels in self.labels.values():
+            labels.remove()
+
+    def _take_views(self) -> None:
+        self._end_saving()
+        if self._borrowed and not self._borrowed.is_on_show:
+            self._give_views_back()
+        if self._borrowed:
+            self._borrowed.show(self._layout.description)
+        else:
+            self._borrowed = BorrowedLayout(desktop.layout_node(), self._layout.description)
+        set_own_views_apart(self._scene)
+        self._foreign.keep_out()
+        for name in self._layout.slice_views:
+            self._prepare_slice_view(name)
+        desktop.settle_views()
+
+    def _give_views_back(self) -> None:
+        if self._borrowed:
+            borrowed, self._borrowed = self._borrowed, None
+            self._foreign.release()
+            borrowed.give_back()
+
+    def _prepare_slice_view(self, name: str) -> None:
+        if name not in self.labels:
+            widget = desktop.slice_widget(name)
+            widget.setMinimumWidth(_NARROWEST_VIEW_PX)
+            view = widget.sliceView()
+            view.cornerAnnotation().SetVisibility(False)  # in a narrow view it cuts the name short
+            renderer = view.renderWindow().GetRenderers().GetFirstRenderer()
+            self.labels[name] = SliceLabels(renderer, widget.sliceLogic())
+
+    def _make_meshes(self) -> None:
+        """Draws the first structures, which are the worst, and then all. Each drawing costs time too."""
+        meshes = self.exhibit.meshes if self.exhibit else None
+        deadline = time.monotonic() + _MESHING_SECONDS
+        while meshes and meshes.waiting and time.monotonic() < deadline:
+            meshes.make(meshes.waiting[0])
+        is_done = not (meshes and meshes.waiting)
+        if is_done:
+            self._meshing.stop()
+        if is_done or not self._shows_first_meshes:
+            self._shows_first_meshes = True
+            self.viewer.show_surfaces()
+
+    @vtk.calldata_type(vtk.VTK_OBJECT)  # type: ignore[untyped-decorator]
+    def _on_node_added(self, _scene: Any, _event: str, node: Any) -> None:
+        if not self._borrowed:
+            return
+        if node.IsA("vtkMRMLAbstractViewNode"):  # the user's nodes must show in a new view of theirs
+            self._foreign.keep_out()
+        elif node.IsA("vtkMRMLDisplayNode"):
+            self._foreign.keep_out_one(node)
+            self._new_displays.append(node)
+            self._admitting.start()  # once it is known what it displays
+
+    def _admit_new_displays(self) -> None:
+        """What is drawn on the open case belongs to it: a new ruler, or the preview of an editor's tool."""
+        self._admitting.stop()
+        displays, self._new_displays = self._new_displays, []
+        for display in displays:
+            node = display.GetDisplayableNode() if display.GetScene() else None
+            if node is None or (node.GetStorageNode() and node.GetStorageNode().GetFileName()):
+                continue
+            is_being_placed = node.IsA("vtkMRMLMarkupsNode") and not node.GetNumberOfDefinedControlPoints()
+            if is_being_placed or self.viewer.is_correcting:
+                self._foreign.admit(display)
+
+    def _return_from_saving(self) -> None:
+        if not qt.QApplication.activeModalWidget():
+            self._take_views()
+
+    def _end_saving(self) -> None:
+        self._saving.stop()
+        if self._being_saved:
+            self._being_saved.remove()
+            self._being_saved = None

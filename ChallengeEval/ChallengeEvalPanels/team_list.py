@@ -1,0 +1,53 @@
+"""The teams in their colours: the plot's legend, where a tick adds a team's outlines to the open case."""
+
+import qt
+
+from ChallengeEvalLib.evaluation.opening import OpenCase, open_result
+from ChallengeEvalLib.findings import Code
+from ChallengeEvalLib.results import Results
+from ChallengeEvalLib.scene.viewer import Viewer
+
+from . import desktop
+from .audit_lists import team_colours
+from .context import PanelContext
+from .tables import swatch
+
+
+class TeamList:
+    def __init__(self, context: PanelContext, viewer: Viewer) -> None:
+        self._context, self._viewer = context, viewer
+        self._list = context.ui.teamList
+        self._results: Results | None = None
+        self._case = ""
+        context.on(self._list, "itemChanged(QListWidgetItem*)", self.show_ticked)
+
+    def fill(self, results: Results, open_team: str, case: str) -> None:
+        self._results, self._case = results, case
+        was_blocked = self._list.blockSignals(True)
+        self._list.clear()
+        for team, colour in team_colours(results).items():
+            item = qt.QListWidgetItem(swatch(colour), team)
+            if team != open_team:  # whose outlines are always there
+                item.setCheckState(qt.Qt.Unchecked)
+            self._list.addItem(item)
+        self._list.blockSignals(was_blocked)
+
+    def show_ticked(self) -> None:
+        assert self._results
+        for row, (team, colour) in enumerate(team_colours(self._results).items()):
+            if self._list.item(row).checkState() != qt.Qt.Checked:
+                self._viewer.hide_other(team)
+            elif team not in self._viewer.other_teams:
+                with desktop.busy():
+                    other = open_result(self._results, team, self._case, with_images=False)
+                    self._viewer.show_other(other, colour)
+                self._report_problems(other)
+
+    def _report_problems(self, other: OpenCase) -> None:
+        problems = [
+            finding.message
+            for finding in other.findings
+            if finding.severity == "error" or finding.code == Code.FILE_CHANGED.key
+        ]
+        if problems:
+            self._context.alert(f"{other.files.team}: {' '.join(problems)}")

@@ -1,0 +1,65 @@
+"""A case as ordinary nodes in Slicer's own views, which needs nothing of this extension to open."""
+
+from typing import Any
+
+import slicer
+
+from .case_nodes import CaseNodes
+from .folder import NodeFolder
+from .layout import StockViews
+from .viewer import Exhibit, Viewer
+
+_VIEW_KINDS = "vtkMRMLSliceNode", "vtkMRMLSliceCompositeNode", "vtkMRMLViewNode", "vtkMRMLCameraNode"
+
+
+def add_to_scene(scene: Any, exhibit: Exhibit, like: Viewer | None = None) -> tuple[CaseNodes, Any]:
+    """Shows the case in the stock views, as `like` shows it. Returns its nodes, and its table if any."""
+    if exhibit.meshes:
+        exhibit.meshes.make_all()
+    viewer = Viewer(scene)
+    if like:
+        like.note_windows()
+        viewer.windows = like.windows
+        viewer.choices.contrast = like.choices.contrast
+        viewer.choices.own_colours = like.choices.own_colours
+    viewer.show(exhibit, StockViews(), NodeFolder(scene, exhibit.title))
+    viewer.aim()
+    assert viewer.nodes
+    return viewer.nodes, viewer.nodes.add_table()
+
+
+class CopyForSaving:
+    """The open case, in the scene for as long as that is being saved.
+
+    If the scene has data of the user's, the views stay theirs, and the case is there but hidden.
+    """
+
+    def __init__(self, viewer: Viewer, is_shown: bool) -> None:
+        assert viewer.exhibit
+        self._views_before = _copies_of_stock_views(viewer.scene)
+        self._nodes, _ = add_to_scene(viewer.scene, viewer.exhibit, like=viewer)
+        if not is_shown:
+            self._restore_views()
+            for node in self._nodes.folder.nodes:
+                if node.IsA("vtkMRMLDisplayableNode") and not node.IsA("vtkMRMLVolumeNode"):
+                    node.SetDisplayVisibility(False)
+
+    def remove(self) -> None:
+        self._nodes.folder.remove()
+        self._restore_views()
+
+    def _restore_views(self) -> None:
+        for node, before in self._views_before:
+            node.Copy(before)
+
+
+def _copies_of_stock_views(scene: Any) -> list[tuple[Any, Any]]:
+    views = StockViews()
+    copies = []
+    for name in (*views.slice_views, views.three_d_view):
+        for kind in _VIEW_KINDS:
+            if node := scene.GetSingletonNode(name, kind):
+                copy = getattr(slicer, kind)()
+                copy.Copy(node)
+                copies.append((node, copy))
+    return copies
