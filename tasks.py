@@ -18,7 +18,8 @@ TASKS = {
     "lint": ("dev", [["ruff", "check"], ["ruff", "format", "--check"], ["mypy"]]),
     "benchmark": ("dev,peers", [["benchmarks"]]),
     "gpu": ("cuda12,test", [["pytest", "Testing/metrics", "--gpu"], ["benchmarks", "gpu"]]),
-    "pictures": ("dev", [["pictures"]]),
+    "desktop": ("test", [["desktop"]]),
+    "pictures": ("test", [["pictures"]]),
 }
 
 

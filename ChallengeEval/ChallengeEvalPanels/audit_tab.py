@@ -3,15 +3,12 @@
 from pathlib import Path
 from typing import Literal
 
-import qt
-
 from ChallengeEvalLib.audit import Outlier
 from ChallengeEvalLib.errors import ChallengeEvalError
 from ChallengeEvalLib.evaluation.opening import open_result
 from ChallengeEvalLib.evaluation.settling import standing_decisions
 from ChallengeEvalLib.pipeline import decide, rank_results, results_folder
 from ChallengeEvalLib.report.digest import Digest
-from ChallengeEvalLib.report.numbers import counted
 from ChallengeEvalLib.report.outputs import has_current_report, missing_html_packages
 from ChallengeEvalLib.results import Results, load_results
 from ChallengeEvalLib.review.auditing import decision_in_words, outliers_to_audit
@@ -42,6 +39,8 @@ class AuditTab:
         self._teams = TeamList(context, stage.viewer)
         ui = self._ui
         ui.auditBox.setVisible(False)
+        ui.auditButtons.setVisible(False)
+        ui.auditLists.setCornerWidget(ui.outlierSteps)
         context.on_click(ui.openResultsButton, self.open)
         context.on_click(ui.nextOutlierButton, lambda: self._step(1), "N")
         context.on_click(ui.previousOutlierButton, lambda: self._step(-1), "P")
@@ -95,7 +94,8 @@ class AuditTab:
         ui.caseTable.setRowCount(0)
         self._list_cases()
         decided = len(standing_decisions(results))
-        ui.auditSummaryLabel.setText(f"{decided} of {counted(len(results.cases), 'case')} decided")
+        ui.auditLists.setTabText(ui.auditLists.indexOf(ui.casesPage), f"Cases ({decided} decided)")
+        ui.auditButtons.setVisible(True)
 
     def _list_cases(self) -> None:
         """Only once it is looked at, since it has a cell for every pair."""
@@ -213,4 +213,4 @@ class AuditTab:
                 rank_results(self.folder, self.folder)
         report = self.folder / "report.html"
         self._context.say(f"The report is {report}")
-        qt.QDesktopServices.openUrl(qt.QUrl.fromLocalFile(str(report)))
+        desktop.open_in_browser(report)

@@ -4,9 +4,10 @@ from collections.abc import Callable
 
 from ChallengeEvalLib.evaluation.opening import OpenCase
 from ChallengeEvalLib.evaluation.picture import CT_WINDOWS
-from ChallengeEvalLib.findings import Code
+from ChallengeEvalLib.findings import Code, Finding
 from ChallengeEvalLib.palette import PREDICTION_HEX, REFERENCE_HEX, TOO_LARGE_HEX, TOO_SMALL_HEX
 from ChallengeEvalLib.remarks import headline
+from ChallengeEvalLib.report.numbers import counted
 from ChallengeEvalLib.scene.stock_scene import add_to_scene
 from ChallengeEvalLib.scene.viewer import Exhibit
 
@@ -38,6 +39,7 @@ class CaseView:
         context.on_click(ui.errorsCheck, self._apply_overlays, "E")
         context.on_click(ui.coloursCheck, self._apply_overlays)
         context.on_click(ui.contrastButton, self._next_contrast, "M")
+        context.on_click(ui.findingsButton, self._fold_findings)
         context.on_click(ui.toSceneButton, self._add_to_scene)
         context.on(
             ui.contrastCombo, "activated(int)", lambda: self._set_contrast(ui.contrastCombo.currentText)
@@ -92,9 +94,7 @@ class CaseView:
         is_corrected = exhibit is self._corrected
         is_silent = exhibit.is_blind and case.pair
         ui.headlineLabel.setText(exhibit.title if is_silent else f"{exhibit.title}: {_summary(case)}")
-        findings = [] if exhibit.is_blind else sorted(case.findings, key=lambda one: one.severity == "note")
-        ui.findingsText.setPlainText("\n".join(f"• {in_panel_words(one.message)}" for one in findings))
-        ui.findingsText.setVisible(bool(findings))
+        self._list_findings([] if exhibit.is_blind else case.findings)
         ui.worstButton.setEnabled(case.pair is not None)
         ui.worstFirstCheck.setVisible(case.pair is not None and not exhibit.is_blind)
         ui.aloneCheck.setChecked(bool(self._viewer.alone))
@@ -106,6 +106,19 @@ class CaseView:
         ui.contrastCombo.setCurrentText(self._viewer.contrast)
         ui.contrastBox.setVisible(len(self._viewer.contrasts) > 1)
         self._list_structures()
+
+    def _list_findings(self, findings: list[Finding]) -> None:
+        """Mere notes stay folded away."""
+        ui = self._ui
+        findings = sorted(findings, key=lambda finding: finding.severity == "note")
+        ui.findingsText.setPlainText("\n".join(f"• {in_panel_words(one.message)}" for one in findings))
+        ui.findingsButton.setText(counted(len(findings), "finding"))
+        ui.findingsButton.setVisible(bool(findings))
+        ui.findingsButton.setChecked(any(finding.severity != "note" for finding in findings))
+        self._fold_findings()
+
+    def _fold_findings(self) -> None:
+        self._ui.findingsText.setVisible(self._ui.findingsButton.checked)
 
     def _list_structures(self) -> None:
         exhibit = self._stage.exhibit
@@ -180,7 +193,7 @@ class CaseView:
     def _list_windows(self) -> None:
         viewer, combo = self._viewer, self._ui.windowCombo
         combo.clear()
-        combo.setVisible(bool(viewer.exhibit and viewer.exhibit.images))
+        combo.setEnabled(bool(viewer.exhibit and viewer.exhibit.images))
         if not (viewer.exhibit and viewer.exhibit.images):
             return
         presets = CT_WINDOWS if viewer.windows.is_ct(viewer.contrast) else {}

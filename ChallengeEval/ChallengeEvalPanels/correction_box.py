@@ -3,6 +3,7 @@
 The Segment Editor module keeps what the user has chosen there, and the way back is one button.
 """
 
+import contextlib
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -27,6 +28,7 @@ class CorrectionBox:
         self.editor: Any = None  # made when first needed, since its tools take a second to load
         self.copy: EditableCopy | None = None
         self._state = PrivateFolder(context.scene, view_ids=[])
+        self._while_editing = contextlib.ExitStack()
         self._ui.correctionBox.setVisible(False)
         context.on_click(self._ui.doneButton, self.finish)
         context.on_click(self._ui.discardButton, self._discard)
@@ -120,7 +122,9 @@ class CorrectionBox:
         self._context.keys.set_enabled(not is_editing and desktop.active_panel() is not None)
         if is_editing:
             self.editor.installKeyboardShortcuts()
+            self._while_editing.enter_context(desktop.keeping_panel_width())
         else:
             self.editor.uninstallKeyboardShortcuts()
+            self._while_editing.close()
         self._stage.viewer.is_correcting = is_editing
         self._stage.viewer.apply_choices()

@@ -3,6 +3,7 @@
 import contextlib
 import importlib
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Any
 
 import qt
@@ -11,6 +12,7 @@ import slicer
 from ChallengeEvalLib.scene.layout import PLOT_VIEW, THREE_D_VIEW
 
 MODULE = "ChallengeEval"
+_LOW_WINDOW_PX = 900
 
 
 def open_panel() -> Any:
@@ -44,6 +46,11 @@ def view_widget(name: str, kind: str) -> Any:
     return slicer.app.layoutManager().viewWidget(node) if node else None
 
 
+def three_d_size() -> tuple[int, int]:
+    view = view_widget(THREE_D_VIEW, "vtkMRMLViewNode").threeDView()
+    return max(view.width, 1), max(view.height, 1)
+
+
 def plot_view() -> Any:
     return view_widget(PLOT_VIEW, "vtkMRMLPlotViewNode").plotView()
 
@@ -54,12 +61,42 @@ def is_in_three_d_view() -> bool:
     return bool(widget and (widget.underMouse() or widget.isAncestorOf(qt.QApplication.focusWidget())))
 
 
-def collapse_data_probe(is_collapsed: bool) -> bool:
-    """Returns whether it was collapsed before. Open, it takes a third of a laptop's panel."""
-    probe = slicer.util.findChild(slicer.util.mainWindow(), "DataProbeCollapsibleWidget")
-    was_collapsed = bool(probe.collapsed)
-    probe.collapsed = is_collapsed
-    return was_collapsed
+@contextlib.contextmanager
+def room_in_the_panel() -> Iterator[None]:
+    """Folds the Data Probe and, in a low window, hides the logo and the help."""
+    window = slicer.util.mainWindow()
+    changes = [("DataProbeCollapsibleWidget", "collapsed", True)]
+    if window.height < _LOW_WINDOW_PX:
+        changes += [("LogoLabel", "visible", False), ("ModulePanel", "helpAndAcknowledgmentVisible", False)]
+    with contextlib.ExitStack() as undoing:
+        for name, setting, value in changes:
+            for widget in slicer.util.findChildren(window, name):  # a customised Slicer may lack it
+                undoing.callback(setattr, widget, setting, getattr(widget, setting))
+                setattr(widget, setting, value)
+        yield
+
+
+@contextlib.contextmanager
+def keeping_panel_width() -> Iterator[None]:
+    """Segment Editor's tools widen the panel, and Qt would leave it so."""
+    window = slicer.util.mainWindow()
+    docks = slicer.util.findChildren(window, "PanelDockWidget")
+    widths = [dock.width for dock in docks]
+    yield
+    if docks:
+        settle_views()  # until then, the panel still claims the width
+        window.resizeDocks(docks, widths, qt.Qt.Horizontal)
+
+
+def tick_scene_in_save_dialog() -> None:
+    """The dialog judges whether the scene has changed just before the case is added to it."""
+    dialog = qt.QApplication.activeModalWidget()
+    for table in slicer.util.findChildren(dialog, "FileWidget") if dialog else ():
+        table.item(0, 0).setCheckState(qt.Qt.Checked)
+
+
+def open_in_browser(page: Path) -> None:
+    qt.QDesktopServices.openUrl(qt.QUrl.fromLocalFile(str(page)))
 
 
 def offer_install(packages: list[str], if_declined: str) -> None:

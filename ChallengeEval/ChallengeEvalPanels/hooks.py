@@ -98,4 +98,4 @@ class SaveWatcher:
 
     def _announce(self) -> None:
         if panel := desktop.active_panel():
-            panel.stage.step_aside_for_saving()
+            panel.before_saving()

@@ -31,7 +31,6 @@ class Panel:
         self.review_tab = ReviewTab(context, self.protocol_box, self.stage, self.view)
         self.audit_tab = AuditTab(context, self.stage, self.view)
         self._is_active = False
-        self._probe_was_collapsed = False
         self._tab = CASE
         context.on(ui.tabs, "currentChanged(int)", self._enter_tab)
         context.on_click(ui.toAuditButton, self._audit_worklist)
@@ -52,13 +51,13 @@ class Panel:
         if is_active == self._is_active:
             return
         self._is_active = is_active
-        if is_active:
-            self._probe_was_collapsed = desktop.collapse_data_probe(True)
-            self.context.guarded(self._resume)()
-        else:
-            self.context.guarded(self._withdraw)()
-            desktop.collapse_data_probe(self._probe_was_collapsed)
+        self.context.guarded(self._resume if is_active else self._withdraw)()
         self.context.keys.set_enabled(is_active and self.review_tab.correction_box.copy is None)
+
+    def before_saving(self) -> None:
+        """Slicer is about to save the scene."""
+        self.context.guarded(self.review_tab.save)()
+        self.stage.step_aside_for_saving()
 
     def open_dropped(self, path: Path) -> None:
         """Results go to Audit, unless they are wanted for a review. Anything else becomes a worklist."""

@@ -1,5 +1,6 @@
 """The module's views. They stand in for the user's only while the module is open and has a case to show."""
 
+import contextlib
 import time
 from collections.abc import Callable
 from typing import Any
@@ -7,7 +8,7 @@ from typing import Any
 import qt
 import vtk
 
-from ChallengeEvalLib.scene.guest import BorrowedLayout, ForeignNodes, has_users_data, set_own_views_apart
+from ChallengeEvalLib.scene.guest import BorrowedLayout, ForeignNodes, set_own_views_apart
 from ChallengeEvalLib.scene.layout import Layout
 from ChallengeEvalLib.scene.slice_labels import SliceLabels
 from ChallengeEvalLib.scene.stock_scene import CopyForSaving
@@ -16,7 +17,8 @@ from ChallengeEvalLib.scene.viewer import Exhibit, Viewer
 from . import desktop
 from .context import PanelContext
 
-_NARROWEST_VIEW_PX = 80  # a slice view's bar would otherwise ask for over 300
+_NARROWEST_VIEW_PX = 80
+_WHOLE_BAR_PX = 300  # about what a slice view's bar asks for
 _MESHING_SECONDS = 0.1  # at a stretch, so that keys and the mouse get their turn
 _MESHING_PAUSE_MS = 30
 _SAVING_CHECK_MS = 200
@@ -30,7 +32,9 @@ class Stage:
         self.after_showing: list[Callable[[], None]] = []  # for those that add nodes of their own
         self.before_withdrawing: list[Callable[[], None]] = []
         self._layout = Layout()
+        self._zooms: list[float] = []
         self._borrowed: BorrowedLayout | None = None
+        self._room = contextlib.ExitStack()
         self._foreign = ForeignNodes(self._scene)
         self._new_displays: list[Any] = []
         self.labels: dict[str, SliceLabels] = {}
@@ -75,19 +79,23 @@ class Stage:
         self._end_saving()
         for remove_nodes in self.before_withdrawing:
             remove_nodes()
+        if self.viewer.exhibit:
+            self._zooms = self.viewer.zooms()
         self.viewer.clear()
         self._give_views_back()
 
     def resume(self) -> None:
         if self.exhibit and not self.viewer.exhibit:
             self.exchange(self.exhibit)
+            self.viewer.set_zooms(self._zooms)  # Slicer zooms a view whenever it is resized
 
     def step_aside_for_saving(self) -> None:
         """A saved scene gets the user's nodes and views as they were, and the case as ordinary nodes."""
-        if self.viewer.exhibit and not self._being_saved:
-            self._give_views_back()
-            self._being_saved = CopyForSaving(self.viewer, is_shown=not has_users_data(self._scene))
+        if self.exhibit and self.viewer.exhibit:
+            self.withdraw()
+            self._being_saved = CopyForSaving(self._scene, self.exhibit, like=self.viewer)
             self._saving.start()
+            qt.QTimer.singleShot(0, desktop.tick_scene_in_save_dialog)
 
     def close(self) -> None:
         self.withdraw()
@@ -102,27 +110,45 @@ class Stage:
         if self._borrowed:
             self._borrowed.show(self._layout.description)
         else:
+            self._room.enter_context(desktop.room_in_the_panel())
             self._borrowed = BorrowedLayout(desktop.layout_node(), self._layout.description)
         set_own_views_apart(self._scene)
         self._foreign.keep_out()
-        for name in self._layout.slice_views:
+        new_views = [name for name in self._layout.slice_views if name not in self.labels]
+        for name in new_views:
             self._prepare_slice_view(name)
+        if new_views:  # they were given their shares of the window while they still asked for more
+            self._give_views_back()
+            self._take_views()
+            return
         desktop.settle_views()
+        self.viewer.three_d_size = desktop.three_d_size()
+        for name in self._layout.slice_views:
+            self._fit_slice_bar(name)
 
     def _give_views_back(self) -> None:
         if self._borrowed:
             borrowed, self._borrowed = self._borrowed, None
             self._foreign.release()
             borrowed.give_back()
+            self._room.close()
 
     def _prepare_slice_view(self, name: str) -> None:
-        if name not in self.labels:
-            widget = desktop.slice_widget(name)
-            widget.setMinimumWidth(_NARROWEST_VIEW_PX)
-            view = widget.sliceView()
-            view.cornerAnnotation().SetVisibility(False)  # in a narrow view it cuts the name short
-            renderer = view.renderWindow().GetRenderers().GetFirstRenderer()
-            self.labels[name] = SliceLabels(renderer, widget.sliceLogic())
+        widget = desktop.slice_widget(name)
+        widget.setMinimumWidth(_NARROWEST_VIEW_PX)
+        view = widget.sliceView()
+        view.cornerAnnotation().SetVisibility(False)  # in a narrow view it cuts the name short
+        renderer = view.renderWindow().GetRenderers().GetFirstRenderer()
+        self.labels[name] = SliceLabels(renderer, widget.sliceLogic())
+
+    def _fit_slice_bar(self, name: str) -> None:
+        """A narrow bar keeps its slider, and the offset moves into the view."""
+        widget = desktop.slice_widget(name)
+        is_narrow = widget.width < _WHOLE_BAR_PX
+        widget.sliceController().sliceOffsetSlider().spinBoxVisible = not is_narrow
+        widget.sliceController().viewLabel().setVisible(not is_narrow)
+        repeats_the_first = self._layout.is_side_by_side and name != self._layout.slice_views[0]
+        self.labels[name].shows_offset = is_narrow and not repeats_the_first
 
     def _make_meshes(self) -> None:
         """Draws the first structures, which are the worst, and then all. Each drawing costs time too."""
@@ -162,7 +188,8 @@ class Stage:
 
     def _return_from_saving(self) -> None:
         if not qt.QApplication.activeModalWidget():
-            self._take_views()
+            self._end_saving()
+            self.resume()
 
     def _end_saving(self) -> None:
         self._saving.stop()

@@ -7,7 +7,7 @@ from ChallengeEvalLib.report.numbers import Column, column
 from ChallengeEvalLib.results import PairResult, RegionResult
 from ChallengeEvalLib.scene.viewer import Exhibit
 
-from .tables import fill_table, fit_columns, select_row, swatch
+from .tables import fill_table, fit_columns, height_of_rows, select_row, swatch
 
 
 class StructureTable:
@@ -47,6 +47,7 @@ class StructureTable:
             if with_colours and name in exhibit.colours:
                 self._table.item(row, 0).setIcon(swatch(exhibit.colours[name]))
         fit_columns(self._table)
+        self._table.parent().setMaximumHeight(height_of_rows(self._table))  # the rest is the worklist's
         self.select(selected)
 
 
@@ -54,7 +55,7 @@ def _cells(region: RegionResult, earlier: RegionResult | None, columns: list[Col
     cells = [structure_title(region.region)]
     for one in columns:
         text = one.text(region.values[one.key])
-        if earlier and earlier.values[one.key] != region.values[one.key]:
+        if earlier and one.text(earlier.values[one.key]) != text:
             text = f"{one.text(earlier.values[one.key])} → {text}"
         cells.append(text)
     return [*cells, error_in_words(region)]

@@ -31,6 +31,12 @@ def fit_columns(table: Any) -> None:
         table.setColumnWidth(column, min(table.columnWidth(column) + 2, _WIDEST_COLUMN_PX))
 
 
+def height_of_rows(table: Any) -> int:
+    """The height at which the table shows every row, also above a scroll bar."""
+    heights = table.horizontalHeader().sizeHint.height() + table.horizontalScrollBar().sizeHint.height()
+    return int(max(heights + table.verticalHeader().length() + 2 * table.frameWidth, table.minimumHeight))
+
+
 def set_cell(table: Any, row: int, column: int, text: str) -> None:
     item = qt.QTableWidgetItem(text)
     if len(text) >= _LONG_TEXT:

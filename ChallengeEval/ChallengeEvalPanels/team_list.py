@@ -12,6 +12,8 @@ from .audit_lists import team_colours
 from .context import PanelContext
 from .tables import swatch
 
+_TEAMS_IN_A_LINE = 5
+
 
 class TeamList:
     def __init__(self, context: PanelContext, viewer: Viewer) -> None:
@@ -31,6 +33,8 @@ class TeamList:
                 item.setCheckState(qt.Qt.Unchecked)
             self._list.addItem(item)
         self._list.blockSignals(was_blocked)
+        lines = 1 if len(results.teams) <= _TEAMS_IN_A_LINE else 2
+        self._list.setFixedHeight(lines * self._list.sizeHintForRow(0) + 2 * self._list.frameWidth + 1)
 
     def show_ticked(self) -> None:
         assert self._results

@@ -10,7 +10,7 @@ import slicer
 from ..errors import ChallengeEvalError
 from ..evaluation.opening import OpenCase
 from ..files import replacing
-from .layout import StockViews
+from .layout import THREE_D_VIEW, StockViews
 from .offscreen import OffscreenViews, can_draw, singleton
 from .standalone import application_logic
 from .stock_scene import add_to_scene
@@ -56,6 +56,7 @@ def _write_scene(scene: Any, views: OffscreenViews, exhibit: Exhibit, out: Path)
 def _write_pictures(scene: Any, views: OffscreenViews, exhibit: Exhibit, out: Path) -> list[Path]:
     viewer = Viewer(scene)
     views.lay_out(exhibit.layout().description)
+    viewer.three_d_size = views.size_of(THREE_D_VIEW)
     try:
         viewer.show(exhibit, exhibit.layout())
         viewer.dress_views()

@@ -95,6 +95,7 @@ class NodeFolder:
         if node.IsA("vtkMRMLSegmentationNode"):
             # Otherwise Slicer cuts each segment out of its layer before it frees them, which takes seconds.
             for segment in segments_of(node).values():
+                segment.RemoveAllObservers()
                 segment.RemoveAllRepresentations()
 
     def remove(self) -> None:
@@ -136,7 +137,10 @@ class PrivateFolder(NodeFolder):
         return node
 
     def _list(self, node: Any) -> None:
-        pass
+        """The desktop logs errors unless the hierarchy has each segmentation, and each edited volume."""
+        if node.IsA("vtkMRMLSegmentationNode") or node.IsA("vtkMRMLVolumeNode"):
+            hierarchy = self.scene.GetSubjectHierarchyNode()
+            hierarchy.CreateItem(hierarchy.GetSceneItemID(), node)
 
 
 def as_labelmap(labels: Volume, extent: Grid, copy: bool) -> Any:

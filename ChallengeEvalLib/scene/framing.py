@@ -1,5 +1,6 @@
 """Points slice views and the camera at the anatomy."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -14,6 +15,13 @@ _LEGEND_SHARE = 0.14  # of the 3D view's height
 _SCREEN_AXES = ((2, 1, -1), (2, 0, 1), (1, 0, 1))
 # Where the camera stands, in RAS: in front for transverse slices, and at the left for sagittal ones.
 _CAMERA_SIDES = ((-0.45, 0.85, -0.25), (-0.3, 0.95, 0.1), (-0.9, 0.42, 0.05))
+
+
+def untilted(box: Grid) -> Grid:
+    """A box in the standard order, turned about its middle onto the patient's own axes."""
+    middle = np.array(box.shape) // 2
+    turned = replace(box, direction=np.eye(3)[::-1])
+    return replace(turned, origin_mm=turned.origin_mm + box.to_lps(middle) - turned.to_lps(middle))
 
 
 def aim_slice(node: Any, box: Grid, axis: int, index: int) -> None:

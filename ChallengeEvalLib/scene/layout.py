@@ -17,6 +17,7 @@ class Layout:
     is_upright: bool = False  # the anatomy is tall and narrow, as a spine is
     with_plot: bool = False
     three_d_view = THREE_D_VIEW
+    tilts_with_the_scan = True
 
     @property
     def is_side_by_side(self) -> bool:
@@ -25,12 +26,6 @@ class Layout:
     @property
     def slice_views(self) -> tuple[str, ...]:
         return SLICE_VIEWS[: self.contrasts if self.is_side_by_side else 3]
-
-    @property
-    def three_d_aspect(self) -> float:
-        """Roughly, the 3D view's width over its height."""
-        is_a_column = self.is_side_by_side and (self.is_upright or self.contrasts >= MOST_SIDE_BY_SIDE)
-        return 0.4 if is_a_column else 1.0
 
     def axes(self, main_axis: int) -> list[int]:
         """The standard axis that each slice view looks along."""
@@ -67,6 +62,7 @@ class StockViews(Layout):
     """Slicer's own three slice views and its 3D view, which every Slicer has."""
 
     three_d_view = "1"
+    tilts_with_the_scan = False  # Slicer logs an error on opening a scene with a tilted view
 
     @property
     def slice_views(self) -> tuple[str, ...]:

@@ -54,6 +54,9 @@ class OffscreenViews:
                 self.views[name].resize(box[2] - _GAP, box[3] - _GAP)
                 self._boxes[name] = box
 
+    def size_of(self, name: str) -> tuple[int, int]:
+        return self._boxes[name][2:]
+
     def picture(self) -> Image.Image:
         canvas = Image.new("RGB", self._size, "#39424c")
         for name, (left, top, _, _) in self._boxes.items():

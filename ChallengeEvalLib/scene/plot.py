@@ -34,7 +34,7 @@ class DicePlot:
     def pair_at(self, series_id: str, index: int) -> PairResult | None:
         """The pair behind a mark that was clicked."""
         pairs = self._pairs_by_series.get(series_id)
-        return pairs[index] if pairs else None
+        return pairs[min(index, len(pairs) - 1)] if pairs else None
 
     def point_out(self, team: str, case: str) -> None:
         """Puts a cross through that pair's mark."""
@@ -70,6 +70,8 @@ class DicePlot:
         self._pairs_by_series[series.GetID()] = shown
 
     def _add_series(self, team: str, places: list[tuple[float, float]], cases: list[str]) -> Any:
+        if len(places) == 1:  # VTK warns of a series with one point
+            places, cases = places * 2, cases * 2
         table = self._folder.add("vtkMRMLTableNode", f"Dice of {team}")
         add_column(table, "Place", [x for x, _ in places])
         add_column(table, "Dice", [y for _, y in places])

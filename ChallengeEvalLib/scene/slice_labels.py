@@ -9,7 +9,7 @@ from ..geometry.grid import Array
 
 _RAS_LETTERS = ("LR", "PA", "IS")  # at the low and the high end of each axis
 _OBLIQUE_COSINE = 0.35  # from about 20 degrees on, a second letter is added
-_ABOVE_THE_RULER_PX = 6, 30
+_ABOVE_THE_RULER_PX = 6, 26
 
 
 class SliceLabels:
@@ -20,7 +20,9 @@ class SliceLabels:
         self.left = _letter((0.015, 0.5), vtk.VTK_TEXT_LEFT, vtk.VTK_TEXT_CENTERED)
         self.right = _letter((0.985, 0.5), vtk.VTK_TEXT_RIGHT, vtk.VTK_TEXT_CENTERED)
         self.top = _letter((0.5, 0.99), vtk.VTK_TEXT_CENTERED, vtk.VTK_TEXT_TOP)
+        self.shows_offset = False  # for a view whose bar has no room for it
         self.contrast = _text()
+        self.contrast.GetTextProperty().SetFontSize(13)
         self.contrast.SetPosition(_ABOVE_THE_RULER_PX)
         self._actors = self.left, self.right, self.top, self.contrast
         for actor in self._actors:
@@ -41,7 +43,10 @@ class SliceLabels:
         self.right.SetInput(side_letters(rightwards))
         self.top.SetInput(side_letters(upwards))
         volume = self._logic.GetBackgroundLayer().GetVolumeNode()
-        self.contrast.SetInput(volume.GetName() if volume else "")
+        caption = volume.GetName() if volume else ""
+        if self.shows_offset:
+            caption += f"\n{side_letters(matrix[:3, 2])}: {node.GetSliceOffset():z.1f} mm"
+        self.contrast.SetInput(caption)
 
 
 def side_letters(direction_ras: Array) -> str:

@@ -6,6 +6,7 @@ import slicer
 
 from .case_nodes import CaseNodes
 from .folder import NodeFolder
+from .guest import has_users_data
 from .layout import StockViews
 from .viewer import Exhibit, Viewer
 
@@ -34,10 +35,10 @@ class CopyForSaving:
     If the scene has data of the user's, the views stay theirs, and the case is there but hidden.
     """
 
-    def __init__(self, viewer: Viewer, is_shown: bool) -> None:
-        assert viewer.exhibit
-        self._views_before = _copies_of_stock_views(viewer.scene)
-        self._nodes, _ = add_to_scene(viewer.scene, viewer.exhibit, like=viewer)
+    def __init__(self, scene: Any, exhibit: Exhibit, like: Viewer) -> None:
+        is_shown = not has_users_data(scene)
+        self._views_before = _copies_of_stock_views(scene)
+        self._nodes, _ = add_to_scene(scene, exhibit, like)
         if not is_shown:
             self._restore_views()
             for node in self._nodes.folder.nodes:

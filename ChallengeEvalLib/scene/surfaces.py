@@ -15,6 +15,7 @@ from .folder import NodeFolder
 
 SIDES = ("reference", "prediction")
 _SEE_THROUGH_OPACITY = 0.08
+_LEGEND_PX = 32
 
 
 class Meshes:
@@ -66,9 +67,9 @@ class SurfaceNodes:
                 model.SetAndObservePolyData(self._meshes.joined(side, names))
                 model.GetDisplayNode().SetActiveScalar(ERROR_ARRAY, vtk.vtkAssignAttribute.POINT_DATA)
 
-    def fit_legend(self, aspect: float) -> None:
-        """Slicer sizes its text by the view's height, whatever the view's width."""
-        self.legend.SetSize(0.1 if aspect >= 1 else 0.05, 0.8)
+    def fit_legend(self, view_height_px: int) -> None:
+        """Slicer sizes it, and its text, as a share of the view."""
+        self.legend.SetSize(_LEGEND_PX / view_height_px, 0.8)
 
     def _add_colours(self) -> Any:
         node = self._folder.add("vtkMRMLProceduralColorNode", "colours", is_listed=False)

@@ -11,10 +11,11 @@ from ..evaluation.opening import OpenCase
 from ..evaluation.picture import Window
 from ..geometry.volume import Volume
 from ..palette import PREDICTION_HEX, REFERENCE_HEX
+from ..regions.split import box_around
 from ..remarks import worst_region
 from .case_nodes import CaseNodes, colour_segments, show_segments
 from .folder import NodeFolder, PrivateFolder
-from .framing import aim_camera, aim_slice, jump_slice
+from .framing import aim_camera, aim_slice, jump_slice, untilted
 from .layout import Layout
 from .subject import Subject, structure_colours
 from .surfaces import Meshes
@@ -89,6 +90,7 @@ class Viewer:
         self.choices = ViewChoices()
         self.windows = Windows()
         self.layout = Layout()
+        self.three_d_size = 450, 300  # in pixels, which no node knows
         self.exhibit: Exhibit | None = None
         self.nodes: CaseNodes | None = None
         self.other_teams: dict[str, Any] = {}
@@ -125,7 +127,7 @@ class Viewer:
             self.windows.prepare(exhibit.images, exhibit.subject)
         self.nodes.add_images(exhibit.images, {title: self.windows.window(title) for title in exhibit.images})
         if self.nodes.surfaces:
-            self.nodes.surfaces.fit_legend(layout.three_d_aspect)
+            self.nodes.surfaces.fit_legend(self.three_d_size[1])
         self.apply_choices()
         self._mark(self.alone)
 
@@ -145,9 +147,22 @@ class Viewer:
         if subject is None:
             return
         views = self._slice_nodes("vtkMRMLSliceNode")
+        box = subject.box if self.layout.tilts_with_the_scan else untilted(subject.box)
         for view, axis in zip(views, self.layout.axes(subject.axis), strict=True):
-            aim_slice(view, subject.box, axis, subject.telling_slice(axis))
+            aim_slice(view, box, axis, subject.telling_slice(axis))
         self.aim_camera()
+
+    def zooms(self) -> list[float]:
+        """Each slice view's millimetres per pixel."""
+        return [
+            view.GetFieldOfView()[0] / view.GetDimensions()[0]
+            for view in self._slice_nodes("vtkMRMLSliceNode")
+        ]
+
+    def set_zooms(self, zooms: list[float]) -> None:
+        for view, zoom in zip(self._slice_nodes("vtkMRMLSliceNode"), zooms, strict=True):
+            width, height, _ = view.GetDimensions()
+            view.SetFieldOfView(zoom * width, zoom * height, view.GetFieldOfView()[2])
 
     def aim_camera(self) -> None:
         """At the structure that is shown alone, or else at all."""
@@ -157,8 +172,10 @@ class Viewer:
         box = subject.box
         if measured and self.alone in measured.structures:
             box = measured.structures[self.alone].masks()[0].grid
+        elif measured and not subject.enclosing:  # with whatever strays from the reference
+            box = box_around(measured.split.reference, measured.split.prediction)
         camera = slicer.vtkMRMLViewLogic.GetCameraNode(self.scene, self.layout.three_d_view)
-        aim_camera(camera, box, subject.axis, self.layout.three_d_aspect)
+        aim_camera(camera, box, subject.axis, aspect=self.three_d_size[0] / self.three_d_size[1])
 
     def dress_views(self) -> None:
         """A ruler in each slice view, and a plain dark 3D view."""

@@ -14,7 +14,10 @@ try:
     sys.path.insert(0, str(Path(__file__).resolve().parents[2]))
     from ChallengeEvalLib.cli import main
 
-    status = main(sys.argv[2:] if sys.argv[1:2] == ["--"] else sys.argv[1:])
+    arguments = sys.argv[2:] if sys.argv[1:2] == ["--"] else sys.argv[1:]
+    if arguments[:1] == ["help"]:  # Slicer's launcher takes --help for itself, wherever it stands
+        arguments = [*arguments[1:], "-h"]
+    status = main(arguments)
 except Exception:
     traceback.print_exc()
 finally:

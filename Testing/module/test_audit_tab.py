@@ -123,7 +123,7 @@ def test_decisions_show_with_their_reasons_when_results_are_opened_again(app):
         ["c2", ""],
         ["c3", "Excluded: motion"],
     ]
-    assert app.ui.auditSummaryLabel.text == "2 of 3 cases decided"
+    assert app.ui.auditLists.tabText(1) == "Cases (2 decided)"
     app.click_row("caseTable", 2, column=3)
     assert app.ui.explanationLabel.text == "Excluded: motion"
 

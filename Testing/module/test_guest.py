@@ -83,6 +83,9 @@ def test_the_case_stays_out_of_the_users_views_and_selectors(app):
     for node in nodes:
         assert shown_in(node.GetDisplayNode()) == set(OWN_VIEWS)
         assert node.GetHideFromEditors()
+    hierarchy = app.scene.GetSubjectHierarchyNode()
+    for node in (*app.viewer.nodes.outlines.values(), *app.viewer.nodes.volumes.values()):
+        assert hierarchy.GetItemByDataNode(node), "the desktop logs errors without it"
 
 
 @pytest.mark.parametrize("layout", [LAYOUTS.SlicerLayoutOneUpRedSliceView, LAYOUTS.SlicerLayoutCompareView])

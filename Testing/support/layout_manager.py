@@ -7,7 +7,7 @@ import slicer
 import vtk
 
 from ChallengeEvalLib.scene.export import shared_views
-from ChallengeEvalLib.scene.layout import SLICE_VIEWS, StockViews
+from ChallengeEvalLib.scene.layout import SLICE_VIEWS, THREE_D_VIEW, StockViews
 from ChallengeEvalLib.scene.offscreen import can_draw
 from ChallengeEvalLib.scene.standalone import own_logic
 
@@ -57,7 +57,16 @@ class _SliceWidget:
     def __init__(self, view):
         self._view = view
         self._corner = vtk.vtkCornerAnnotation()
+        self._slider = types.SimpleNamespace(spinBoxVisible=True)
         self.minimumWidth = _SLICE_BAR_PX
+
+    @property
+    def width(self):
+        return max(self._view.logic.GetSliceNode().GetDimensions()[0], self.minimumWidth)
+
+    def sliceController(self):
+        label = types.SimpleNamespace(setVisible=lambda _: None)
+        return types.SimpleNamespace(sliceOffsetSlider=lambda: self._slider, viewLabel=lambda: label)
 
     def setMinimumWidth(self, width):
         self.minimumWidth = width
@@ -84,6 +93,10 @@ class _OtherWidget:
 
     def isAncestorOf(self, _widget):
         return False
+
+    def threeDView(self):
+        width, height = layout_manager().views.size_of(THREE_D_VIEW)
+        return types.SimpleNamespace(width=width, height=height)
 
     def plotView(self):
         return self._plot_view
