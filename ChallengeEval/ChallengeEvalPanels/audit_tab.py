@@ -12,7 +12,7 @@ from ChallengeEvalLib.report.digest import Digest
 from ChallengeEvalLib.report.outputs import has_current_report, missing_html_packages
 from ChallengeEvalLib.results import Results, load_results
 from ChallengeEvalLib.review.auditing import decision_in_words, outliers_to_audit
-from ChallengeEvalLib.scene.viewer import Exhibit
+from ChallengeEvalLib.scene.exhibit import Exhibit
 
 from . import desktop
 from .audit_lists import FIRST_TEAM_COLUMN, list_cases, list_outliers, list_standings, team_colours

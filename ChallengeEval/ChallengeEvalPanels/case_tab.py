@@ -4,8 +4,8 @@ import qt
 
 from ChallengeEvalLib.errors import ChallengeEvalError
 from ChallengeEvalLib.report.outputs import has_current_report, missing_html_packages
+from ChallengeEvalLib.scene.exhibit import Exhibit
 from ChallengeEvalLib.scene.single_case import SingleCase, images_of
-from ChallengeEvalLib.scene.viewer import Exhibit
 
 from . import desktop
 from .case_view import CaseView

@@ -8,8 +8,8 @@ from ChallengeEvalLib.findings import Code, Finding
 from ChallengeEvalLib.palette import PREDICTION_HEX, REFERENCE_HEX, TOO_LARGE_HEX, TOO_SMALL_HEX
 from ChallengeEvalLib.remarks import headline
 from ChallengeEvalLib.report.numbers import counted
+from ChallengeEvalLib.scene.exhibit import Exhibit
 from ChallengeEvalLib.scene.stock_scene import add_to_scene
-from ChallengeEvalLib.scene.viewer import Exhibit
 
 from . import desktop, settings
 from .context import PanelContext, in_panel_words

@@ -39,7 +39,10 @@ class PanelContext:
 
         def run() -> None:
             try:
-                with keeping_saved(self.scene):
+                with (
+                    keeping_saved(self.scene),
+                    slicer.util.RenderBlocker(),
+                ):  # or each node is drawn as it comes
                     action()
             except (ChallengeEvalError, OSError) as error:
                 self.alert(str(error))

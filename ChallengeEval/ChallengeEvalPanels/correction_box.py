@@ -11,14 +11,15 @@ from typing import Any
 import slicer
 
 from ChallengeEvalLib.scene.editable import EditableCopy
+from ChallengeEvalLib.scene.exhibit import Exhibit
 from ChallengeEvalLib.scene.folder import OWN_ATTRIBUTE, PrivateFolder
-from ChallengeEvalLib.scene.viewer import Exhibit
 
 from . import desktop
 from .context import PanelContext
 from .stage import Stage
 
 _UNDO_STEPS = 10
+_TOOLS_WITH_A_PREVIEW = "Grow from seeds", "Fill between slices"
 
 
 class CorrectionBox:
@@ -39,7 +40,7 @@ class CorrectionBox:
         """Opens the editor on that region's segment."""
         viewer = self._stage.viewer
         with desktop.busy():
-            self.copy = EditableCopy(viewer.private_folder(), exhibit, folder)
+            self.copy = EditableCopy(viewer.views.private_folder(), exhibit, folder)
             self.editor = self.editor or self._new_editor()
             self.editor.setMRMLSegmentEditorNode(self._state.add("vtkMRMLSegmentEditorNode", "Editor"))
             self.editor.setSegmentationNode(self.copy.node)
@@ -105,6 +106,9 @@ class CorrectionBox:
         if self.copy is None:
             return
         copy, self.copy = self.copy, None
+        for name in _TOOLS_WITH_A_PREVIEW:  # one that was never applied would stay in the user's scene
+            if (tool := self.editor.effectByName(name)) and tool.self().getPreviewNode():
+                tool.self().onCancel()
         self.editor.setActiveEffect(None)
         self.editor.removeViewObservations()
         self.editor.setSourceVolumeNode(None)

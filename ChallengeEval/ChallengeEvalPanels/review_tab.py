@@ -10,7 +10,7 @@ from ChallengeEvalLib.review.corrections import load_correction
 from ChallengeEvalLib.review.session import ReviewSession
 from ChallengeEvalLib.review.verdicts import RATINGS
 from ChallengeEvalLib.review.worklist import Order
-from ChallengeEvalLib.scene.viewer import Exhibit
+from ChallengeEvalLib.scene.exhibit import Exhibit
 
 from . import desktop
 from .case_view import CaseView

@@ -44,7 +44,7 @@ def _review(panel: Any, folder: Path) -> None:
     viewer = panel.stage.viewer
     _check(viewer.exhibit and viewer.exhibit.case.pair, f"no case opened: {panel.ui.messageLabel.text}")
     backgrounds = set()
-    for name in viewer.layout.slice_views:
+    for name in viewer.views.layout.slice_views:
         backgrounds.add(
             viewer.scene.GetSingletonNode(name, "vtkMRMLSliceCompositeNode").GetBackgroundVolumeID()
         )

@@ -8,11 +8,13 @@ from typing import Any
 import qt
 import vtk
 
+from ChallengeEvalLib.scene.exhibit import Exhibit
 from ChallengeEvalLib.scene.guest import BorrowedLayout, ForeignNodes, set_own_views_apart
 from ChallengeEvalLib.scene.layout import Layout
 from ChallengeEvalLib.scene.slice_labels import SliceLabels
 from ChallengeEvalLib.scene.stock_scene import CopyForSaving
-from ChallengeEvalLib.scene.viewer import Exhibit, Viewer
+from ChallengeEvalLib.scene.viewer import Viewer
+from ChallengeEvalLib.scene.views import Views
 
 from . import desktop
 from .context import PanelContext
@@ -60,8 +62,8 @@ class Stage:
         self.viewer.clear()
         self._take_views()
         self.exhibit = exhibit
-        self.viewer.show(exhibit, self._layout)
-        self.viewer.dress_views()
+        self.viewer.show(exhibit, Views(self._scene, self._layout, desktop.three_d_size()))
+        self.viewer.views.dress()
         self._shows_first_meshes = False
         self._meshing.start()
         for add_nodes in self.after_showing:
@@ -80,14 +82,14 @@ class Stage:
         for remove_nodes in self.before_withdrawing:
             remove_nodes()
         if self.viewer.exhibit:
-            self._zooms = self.viewer.zooms()
+            self._zooms = self.viewer.views.zooms()
         self.viewer.clear()
         self._give_views_back()
 
     def resume(self) -> None:
         if self.exhibit and not self.viewer.exhibit:
             self.exchange(self.exhibit)
-            self.viewer.set_zooms(self._zooms)  # Slicer zooms a view whenever it is resized
+            self.viewer.views.set_zooms(self._zooms)  # Slicer zooms a view whenever it is resized
 
     def step_aside_for_saving(self) -> None:
         """A saved scene gets the user's nodes and views as they were, and the case as ordinary nodes."""
@@ -122,7 +124,6 @@ class Stage:
             self._take_views()
             return
         desktop.settle_views()
-        self.viewer.three_d_size = desktop.three_d_size()
         for name in self._layout.slice_views:
             self._fit_slice_bar(name)
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -25,8 +26,16 @@ class Volume:
         return cls(np.zeros((1, 1, 1), np.uint8), lattice.part((0, 0, 0), (1, 1, 1)))
 
     def mask_of(self, label: int) -> "Volume":
-        """That label's voxels as 1, cropped."""
-        return Volume((self.voxels == label).view(np.uint8), self.grid).cropped()
+        """That label's voxels as 1, cropped. One pass over the array serves all labels."""
+        box = self._label_boxes[label - 1] if label <= len(self._label_boxes) else None
+        if box is None:
+            return Volume.empty(self.grid)
+        part = self.within(box)
+        return Volume((part.voxels == label).view(np.uint8), part.grid)
+
+    @cached_property
+    def _label_boxes(self) -> list[Box | None]:
+        return ndimage.find_objects(self.voxels)
 
     def within(self, box: Box) -> "Volume":
         voxels = self.voxels[box]

@@ -32,7 +32,7 @@ def editable_structures(case: OpenCase, saved: StoredImage | None) -> list[Edita
         start = interpret(saved, Expectation(known_labels=labels), [])
     split = case.protocol.regions.split
     regions = _scored_titles(case)
-    segments = [*start.segments, *_lacking_labels(case, start)]
+    segments = sorted([*start.segments, *_lacking_labels(case, start)], key=lambda s: (s.layer, s.value))
     if split == "discs":
         with contextlib.suppress(InputError):  # labels that name no levels stay as they are
             levels = _disc_levels(case, start)

@@ -1,4 +1,4 @@
-"""Verdicts, as lines that are only ever added. Each sitting has its own file, so none can harm another."""
+"""Verdicts, as lines that are only ever added. Each session has its own file, so none can harm another."""
 
 import json
 import os

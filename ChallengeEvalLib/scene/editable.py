@@ -12,9 +12,9 @@ from ..palette import NOT_SCORED_HEX, rgb
 from ..remarks import structure_title
 from ..review.corrections import Masks, load_correction, save_correction
 from ..review.editing import editable_structures
+from .exhibit import Exhibit
 from .folder import NodeFolder, segments_of
 from .reading import on_lattice, read_labels
-from .viewer import Exhibit
 
 
 class EditableCopy:

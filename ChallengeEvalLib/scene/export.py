@@ -10,12 +10,14 @@ import slicer
 from ..errors import ChallengeEvalError
 from ..evaluation.opening import OpenCase
 from ..files import replacing
+from .exhibit import Exhibit
 from .layout import THREE_D_VIEW, StockViews
 from .offscreen import OffscreenViews, can_draw, singleton
 from .standalone import application_logic
 from .stock_scene import add_to_scene
 from .surfaces import SIDES
-from .viewer import Exhibit, Viewer
+from .viewer import Viewer
+from .views import Views
 
 
 def export_scene(case: OpenCase, out: Path, with_pictures: bool = True) -> list[Path]:
@@ -56,10 +58,9 @@ def _write_scene(scene: Any, views: OffscreenViews, exhibit: Exhibit, out: Path)
 def _write_pictures(scene: Any, views: OffscreenViews, exhibit: Exhibit, out: Path) -> list[Path]:
     viewer = Viewer(scene)
     views.lay_out(exhibit.layout().description)
-    viewer.three_d_size = views.size_of(THREE_D_VIEW)
     try:
-        viewer.show(exhibit, exhibit.layout())
-        viewer.dress_views()
+        viewer.show(exhibit, Views(scene, exhibit.layout(), views.size_of(THREE_D_VIEW)))
+        viewer.views.dress()
         viewer.aim()
         overview = _write_picture(views, out / "overview.png")
         viewer.go_to()

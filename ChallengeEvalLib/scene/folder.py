@@ -81,6 +81,8 @@ class NodeFolder:
         self.nodes.remove(node)
         if not self.scene.IsNodePresent(node):
             return
+        if node.IsA("vtkMRMLSegmentationNode"):
+            _empty_layers(node)
         helpers = []
         for role in ("display", "storage"):
             helpers += [
@@ -89,14 +91,9 @@ class NodeFolder:
         hierarchy = self.scene.GetSubjectHierarchyNode()
         if item := hierarchy.GetItemByDataNode(node):
             hierarchy.RemoveItem(item, False, False)
-        for one in (node, *helpers):
+        for one in (node, *helpers):  # the desktop can crash if a node outlasts its display node
             if one and self.scene.IsNodePresent(one):
                 self.scene.RemoveNode(one)
-        if node.IsA("vtkMRMLSegmentationNode"):
-            # Otherwise Slicer cuts each segment out of its layer before it frees them, which takes seconds.
-            for segment in segments_of(node).values():
-                segment.RemoveAllObservers()
-                segment.RemoveAllRepresentations()
 
     def remove(self) -> None:
         for node in self.nodes[::-1]:
@@ -167,6 +164,13 @@ def vtk_matrix(matrix: Any) -> Any:
     result = vtk.vtkMatrix4x4()
     result.DeepCopy(np.ravel(matrix).tolist())
     return result
+
+
+def _empty_layers(node: Any) -> None:
+    """Slicer cuts each segment out of its layer before it frees them, which for 30 organs takes seconds."""
+    for labelmap in {segment.GetRepresentation(LABELMAP) for segment in segments_of(node).values()}:
+        if labelmap:
+            labelmap.ShallowCopy(image_data(np.zeros((1, 1, 1), np.uint8), slicer.vtkOrientedImageData()))
 
 
 def _make_private(node: Any) -> None:

@@ -14,7 +14,7 @@ from ..evaluation.request import Request, plan
 from ..files import safe_name
 from ..geometry.grid import Grid
 from ..geometry.orientation import standard_grid
-from ..io.names import prefixes, without_role
+from ..io.names import prefixes, stem_of, without_role
 from ..io.writing import write_labels, write_volume
 from ..labelling.matching import folded
 from ..pipeline import evaluate, output_folder
@@ -43,14 +43,12 @@ class SingleCase:
     ) -> "SingleCase":
         snapshot = tempfile.TemporaryDirectory(prefix="challenge-eval-", ignore_cleanup_errors=True)
         folder = Path(snapshot.name)
-        case = without_role(safe_name(reference.GetName())) or "case"
+        case = without_role(_file_stem(reference)) or "case"
         for image in images:
-            write_volume(
-                read_volume(image, True), folder / "images" / f"{case}_{safe_name(image.GetName())}.nrrd"
-            )
+            write_volume(read_volume(image, True), folder / "images" / f"{case}_{_file_stem(image)}.nrrd")
         return cls(
             write_labels(read_labels(reference), folder / "reference", case),
-            write_labels(read_labels(prediction), folder / "prediction", safe_name(prediction.GetName())),
+            write_labels(read_labels(prediction), folder / "prediction", _file_stem(prediction)),
             folder / "images" if images else None,
             protocol,
             threshold,
@@ -107,11 +105,16 @@ def images_of(reference: Any, volumes: Sequence[Any]) -> list[Any]:
     on_grid = [
         volume for volume in volumes if volume is drawn_on or _share_lattice(stored_grid(volume), grid)
     ]
-    case = folded(without_role(reference.GetName()))
+    case = folded(without_role(stem_of(reference.GetName())))
     named = [volume for volume in on_grid if volume is drawn_on or case in dict(prefixes(volume.GetName()))]
     if named == [drawn_on]:  # its other contrasts may be named in any way
         named = on_grid
     return named or on_grid or (list(volumes) if len(volumes) == 1 else [])
+
+
+def _file_stem(node: Any) -> str:
+    """Slicer leaves the extension in the name of a segmentation that it loads from NIfTI."""
+    return safe_name(stem_of(node.GetName()))
 
 
 def _share_lattice(first: Grid | None, second: Grid | None) -> bool:

@@ -5,10 +5,12 @@ from typing import Any
 import slicer
 
 from .case_nodes import CaseNodes
+from .exhibit import Exhibit
 from .folder import NodeFolder
 from .guest import has_users_data
 from .layout import StockViews
-from .viewer import Exhibit, Viewer
+from .viewer import Viewer
+from .views import Views
 
 _VIEW_KINDS = "vtkMRMLSliceNode", "vtkMRMLSliceCompositeNode", "vtkMRMLViewNode", "vtkMRMLCameraNode"
 
@@ -23,7 +25,7 @@ def add_to_scene(scene: Any, exhibit: Exhibit, like: Viewer | None = None) -> tu
         viewer.windows = like.windows
         viewer.choices.contrast = like.choices.contrast
         viewer.choices.own_colours = like.choices.own_colours
-    viewer.show(exhibit, StockViews(), NodeFolder(scene, exhibit.title))
+    viewer.show(exhibit, Views(scene, StockViews()), NodeFolder(scene, exhibit.title))
     viewer.aim()
     assert viewer.nodes
     return viewer.nodes, viewer.nodes.add_table()

@@ -80,9 +80,9 @@ def structure_colours(case: OpenCase) -> dict[str, str]:
     if case.measured and case.protocol.regions.levels:
         levels = enumerate(case.protocol.regions.levels, 1)
         return {name: numbered_colour(level) for level, name in levels} | {NOT_SCORED: NOT_SCORED_HEX}
-    sides = [case.anchor, case.measured.split.prediction if case.measured else None]
-    if case.measured:
-        sides[0] = case.measured.split.reference
+    sides = (
+        [case.measured.split.reference, case.measured.split.prediction] if case.measured else [case.anchor]
+    )
     segments = [segment for side in sides if side for segment in side.segments]
     colours = {segment.title: segment.colour for segment in reversed(segments) if segment.colour}
     numbers_taken: set[int] = set()

@@ -1,74 +1,21 @@
 """Shows one case at a time, ready to read."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import numpy as np
-import slicer
 
 from ..evaluation.opening import OpenCase
 from ..evaluation.picture import Window
-from ..geometry.volume import Volume
 from ..palette import PREDICTION_HEX, REFERENCE_HEX
 from ..regions.split import box_around
 from ..remarks import worst_region
 from .case_nodes import CaseNodes, colour_segments, show_segments
-from .folder import NodeFolder, PrivateFolder
-from .framing import aim_camera, aim_slice, jump_slice, untilted
+from .exhibit import Exhibit
+from .folder import NodeFolder
 from .layout import Layout
-from .subject import Subject, structure_colours
-from .surfaces import Meshes
+from .views import Views
 from .windowing import Windows
-
-_BACKGROUND = 0.07, 0.09, 0.11
-
-
-@dataclass(eq=False)
-class Exhibit:
-    """A case as it is to be shown. It keeps what is slow to work out, while nodes come and go."""
-
-    case: OpenCase
-    title: str
-    is_blind: bool = False
-    team_colour: str = ""  # in an audit, where outlines are told apart by team
-
-    @cached_property
-    def images(self) -> dict[str, Volume]:
-        """By the titles of their contrasts."""
-        titles = self.case.protocol.display.modalities
-        return {titles.get(key, key): image for key, image in self.case.images.items()}
-
-    @cached_property
-    def subject(self) -> Subject | None:
-        return Subject.of(self.case)
-
-    @cached_property
-    def colours(self) -> dict[str, str]:
-        return structure_colours(self.case)
-
-    @cached_property
-    def regions(self) -> list[str]:
-        if self.case.measured:
-            return list(self.case.measured.regions)
-        layers = self.case.outlines("reference") + self.case.outlines("prediction")
-        return list(dict.fromkeys(name for layer in layers for name in layer.names.values()))
-
-    @cached_property
-    def structures(self) -> list[str]:
-        """The regions that are no part of another."""
-        return [name for name in self.regions if name not in self.case.protocol.part_regions]
-
-    @cached_property
-    def meshes(self) -> Meshes | None:
-        if not (self.case.measured and self.subject):
-            return None
-        scale_mm = self.case.protocol.display.error_scale_mm
-        return Meshes(self.case.measured, scale_mm, made_last=self.subject.enclosing)
-
-    def layout(self, with_plot: bool = False) -> Layout:
-        is_sagittal = self.subject is not None and self.subject.axis == 2
-        return Layout(max(len(self.images), 1), is_upright=is_sagittal, with_plot=with_plot)
 
 
 @dataclass
@@ -83,14 +30,13 @@ class ViewChoices:
 
 
 class Viewer:
-    """Works on the views of a layout, which the caller has arranged."""
+    """Owns the nodes of the case on show, and makes them follow the reviewer's choices."""
 
     def __init__(self, scene: Any) -> None:
         self.scene = scene
         self.choices = ViewChoices()
         self.windows = Windows()
-        self.layout = Layout()
-        self.three_d_size = 450, 300  # in pixels, which no node knows
+        self.views = Views(scene, Layout())
         self.exhibit: Exhibit | None = None
         self.nodes: CaseNodes | None = None
         self.other_teams: dict[str, Any] = {}
@@ -117,23 +63,19 @@ class Viewer:
         """Whether this case's predicted structures can be told apart by colour."""
         return bool(self.exhibit and len(self.exhibit.structures) > 1 and not self.exhibit.team_colour)
 
-    def show(self, exhibit: Exhibit, layout: Layout, folder: NodeFolder | None = None) -> None:
+    def show(self, exhibit: Exhibit, views: Views, folder: NodeFolder | None = None) -> None:
         """Replaces the nodes, which are private without `folder`. The views stay where they are."""
         self.clear()
-        self.exhibit, self.layout = exhibit, layout
-        folder = folder or self.private_folder()
+        self.exhibit, self.views = exhibit, views
+        folder = folder or views.private_folder()
         self.nodes = CaseNodes(folder, exhibit.case, exhibit.meshes, exhibit.is_blind)
         if exhibit.subject:
             self.windows.prepare(exhibit.images, exhibit.subject)
         self.nodes.add_images(exhibit.images, {title: self.windows.window(title) for title in exhibit.images})
         if self.nodes.surfaces:
-            self.nodes.surfaces.fit_legend(self.three_d_size[1])
+            self.nodes.surfaces.fit_legend(views.three_d_size[1])
         self.apply_choices()
         self._mark(self.alone)
-
-    def private_folder(self) -> PrivateFolder:
-        views = [*self._slice_nodes("vtkMRMLSliceNode"), self._three_d_node()]
-        return PrivateFolder(self.scene, [view.GetID() for view in views])
 
     def clear(self) -> None:
         self.note_windows()
@@ -143,26 +85,9 @@ class Viewer:
 
     def aim(self) -> None:
         """Frames the structures in their acquired plane."""
-        subject = self.exhibit.subject if self.exhibit else None
-        if subject is None:
-            return
-        views = self._slice_nodes("vtkMRMLSliceNode")
-        box = subject.box if self.layout.tilts_with_the_scan else untilted(subject.box)
-        for view, axis in zip(views, self.layout.axes(subject.axis), strict=True):
-            aim_slice(view, box, axis, subject.telling_slice(axis))
-        self.aim_camera()
-
-    def zooms(self) -> list[float]:
-        """Each slice view's millimetres per pixel."""
-        return [
-            view.GetFieldOfView()[0] / view.GetDimensions()[0]
-            for view in self._slice_nodes("vtkMRMLSliceNode")
-        ]
-
-    def set_zooms(self, zooms: list[float]) -> None:
-        for view, zoom in zip(self._slice_nodes("vtkMRMLSliceNode"), zooms, strict=True):
-            width, height, _ = view.GetDimensions()
-            view.SetFieldOfView(zoom * width, zoom * height, view.GetFieldOfView()[2])
+        if self.exhibit and self.exhibit.subject:
+            self.views.aim_slices(self.exhibit.subject)
+            self.aim_camera()
 
     def aim_camera(self) -> None:
         """At the structure that is shown alone, or else at all."""
@@ -174,25 +99,13 @@ class Viewer:
             box = measured.structures[self.alone].masks()[0].grid
         elif measured and not subject.enclosing:  # with whatever strays from the reference
             box = box_around(measured.split.reference, measured.split.prediction)
-        camera = slicer.vtkMRMLViewLogic.GetCameraNode(self.scene, self.layout.three_d_view)
-        aim_camera(camera, box, subject.axis, aspect=self.three_d_size[0] / self.three_d_size[1])
-
-    def dress_views(self) -> None:
-        """A ruler in each slice view, and a plain dark 3D view."""
-        for view in self._slice_nodes("vtkMRMLSliceNode"):
-            view.SetRulerType(view.RulerTypeThin)
-        view = self._three_d_node()
-        view.SetBoxVisible(False)
-        view.SetAxisLabelsVisible(False)
-        view.SetBackgroundColor(*_BACKGROUND)
-        view.SetBackgroundColor2(*_BACKGROUND)
+        self.views.aim_camera(box, subject.axis)
 
     def go_to(self, region: str = "") -> None:
         """To that region's worst error, or to the worst of those on show."""
         point_lps = self._mark(region or self.alone)
         if point_lps is not None:
-            for view in self._slice_nodes("vtkMRMLSliceNode"):
-                jump_slice(view, np.array(point_lps))
+            self.views.jump_to(np.array(point_lps))
 
     def apply_choices(self) -> None:
         """Call it after changing `choices`."""
@@ -212,6 +125,7 @@ class Viewer:
         else:
             enclosing = exhibit.subject.enclosing
             self.nodes.surfaces.show(set(exhibit.structures) - enclosing, see_through=enclosing)
+        self.views.camera.ResetClippingRange()
 
     def set_window(self, window: Window | None) -> None:
         """Of the first view's contrast. None goes back to the automatic one."""
@@ -272,13 +186,13 @@ class Viewer:
         assert self.nodes
         volumes = list(self.nodes.volumes.values())
         first = self.contrasts.index(self.contrast) if volumes else 0
-        for place, composite in enumerate(self._slice_nodes("vtkMRMLSliceCompositeNode")):
-            index = first + place if self.layout.is_side_by_side else first
+        for place, composite in enumerate(self.views.composites):
+            index = first + place if self.views.layout.is_side_by_side else first
             composite.SetBackgroundVolumeID(volumes[index % len(volumes)].GetID() if volumes else None)
             composite.SetForegroundVolumeID(None)
             composite.SetLabelVolumeID(None)
-            composite.SetLinkedControl(self.layout.is_side_by_side)
-            composite.SetHotLinkedControl(self.layout.is_side_by_side)
+            composite.SetLinkedControl(self.views.layout.is_side_by_side)
+            composite.SetHotLinkedControl(self.views.layout.is_side_by_side)
 
     def _show_overlays(self) -> None:
         exhibit, nodes, choices = self.exhibit, self.nodes, self.choices
@@ -306,12 +220,6 @@ class Viewer:
         if self.alone:
             return region == self.alone
         return region not in self.exhibit.case.protocol.part_regions
-
-    def _slice_nodes(self, kind: str) -> list[Any]:
-        return [self.scene.GetSingletonNode(name, kind) for name in self.layout.slice_views]
-
-    def _three_d_node(self) -> Any:
-        return self.scene.GetSingletonNode(self.layout.three_d_view, "vtkMRMLViewNode")
 
 
 def _window_of(volume: Any) -> Window:

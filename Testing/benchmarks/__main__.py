@@ -8,7 +8,7 @@ from support.data import DATA
 
 from . import arrays, challenge, reviewing
 
-PARTS = [arrays.peers, arrays.memory, challenge.start, reviewing.review]
+PARTS = [arrays.peers, arrays.memory, challenge.start, reviewing.review, reviewing.ct]
 PARTS += [challenge.batch, challenge.scaling] if DATA.is_dir() else []
 
 if __name__ == "__main__":

@@ -1,5 +1,7 @@
 """Runs every check in desktop Slicer: PATH_TO_SLICER [FOLDER]. FOLDER is new, and keeps the screenshots."""
 
+import contextlib
+import io
 import re
 import shutil
 import sys
@@ -36,7 +38,8 @@ def headless(slicer):
     scoring = ["evaluate", "--protocol=ivdm3seg", f"--reference={spine / 'reference'}", "--no-report"]
     scoring.append(f"--prediction={spine / 'submissions/Birch'}")
     check("a missing case", slicer.run(*_HEADLESS, *scoring, "--out=headless"), status=1)
-    command([*scoring, f"--out={work / 'command'}"])
+    with contextlib.redirect_stdout(io.StringIO()):
+        command([*scoring, f"--out={work / 'command'}"])
     if (work / "headless/scores.csv").read_bytes() != (work / "command/scores.csv").read_bytes():
         sys.exit("FAILED: Slicer's scores.csv differs from the command's")
     check("scene", slicer.run(*_HEADLESS, "scene", "headless", "--case=Spine02", "--out=scene"))

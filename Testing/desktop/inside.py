@@ -1,5 +1,6 @@
 """The script that Slicer runs: MODULE FUNCTION FOLDER. It always ends the application."""
 
+import faulthandler
 import importlib
 import sys
 import traceback
@@ -8,6 +9,7 @@ from pathlib import Path
 import qt
 import slicer
 
+faulthandler.enable(2)  # so that a crash says where it happened
 module_name, function_name, folder = sys.argv[1:4]
 sys.path += [str(Path(__file__).resolve().parents[1]), str(Path(folder, "packages"))]
 

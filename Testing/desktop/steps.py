@@ -37,6 +37,7 @@ def review(user):
     _dropped_study(user, user.work / "cache/ChallengeEval/prostate", "PROMISE12")
     for study in sorted(user.work.glob("real/*")):
         _dropped_study(user, study, "PROMISE12")
+    _preview(user)
     _guest(user)
     _nodes(user)
     with user.step("Reload and Test passes, and leaves no keys behind"):
@@ -51,6 +52,11 @@ def review(user):
         user.choose("protocolCombo", "PROMISE12")
         user.drop(user.work / "cache/ChallengeEval/prostate", "ChallengeEval")
         user.wait_for_case()
+        listed = []
+        user.expect(lambda dialog: _read_save_dialog(dialog, listed))
+        user.window.findChild("QAction", "FileSaveSceneAction").trigger()
+        assert listed[0].endswith(".mrml") and len(listed) > 5, listed
+        user.wait_until(lambda: "ChallengeEval1" in user.shown_views())
         assert slicer.util.saveScene(str(user.work / "saved.mrb"))
         user.wait_until(lambda: "ChallengeEval1" in user.shown_views())
 
@@ -95,7 +101,7 @@ def _sample_and_keys(user):
     _open_sample(user, "Synthetic discs")
     ui, viewer = user.ui, user.viewer
     with user.step("Keys give a verdict, step on, and change the view"):
-        assert [_background(name) for name in viewer.layout.slice_views][:2] == ["Water", "Fat"]
+        assert [_background(name) for name in viewer.views.layout.slice_views][:2] == ["Water", "Fat"]
         user.press("1nwom")
         assert [row[-1] for row in user.rows("worklistTable")[:2]] == ["Accept", ""]
         assert not viewer.nodes.outlines["reference"].GetDisplayVisibility()
@@ -152,14 +158,14 @@ def _dropped_study(user, study, protocol):
     with user.step(f"{study.name}: a stroke in the editor shows in the table and the worklist"):
         user.press("2")
         before = user.viewer.exhibit.case.pair.dice
-        backgrounds = [_background(name) for name in (*user.viewer.layout.slice_views, "Red")]
+        backgrounds = [_background(name) for name in (*user.viewer.views.layout.slice_views, "Red")]
         panel_width = user.panel.context.widget.width
         user.click("correctButton")
         user.panel.review_tab.correction_box.editor.setActiveEffectByName("Paint")
         user.idle()
         view = _slice_view("ChallengeEval1")
         user.drag(view, [(view.width // 2, view.height * step // 20) for step in range(4, 17)])
-        assert [_background(name) for name in (*user.viewer.layout.slice_views, "Red")] == backgrounds
+        assert [_background(name) for name in (*user.viewer.views.layout.slice_views, "Red")] == backgrounds
         user.picture(f"{study.name}-editor")
         user.click("doneButton")
         assert user.viewer.exhibit.case.pair.dice < before
@@ -214,6 +220,21 @@ def _audit(user):
         user.picture("audit-after-closing")
 
 
+def _preview(user):
+    with user.step("A tool's preview shows on the case, and goes when the editor closes"):
+        user.open_tab(REVIEW)
+        user.click("correctButton")
+        editor = user.panel.review_tab.correction_box.editor
+        editor.setActiveEffectByName("Fill between slices")
+        editor.activeEffect().self().onPreview()
+        user.idle()
+        preview = editor.activeEffect().self().getPreviewNode()
+        own_view = slicer.mrmlScene.GetSingletonNode("ChallengeEval1", "vtkMRMLSliceNode")
+        assert preview.GetDisplayNode().IsDisplayableInView(own_view.GetID())
+        user.click("discardButton")
+        assert not slicer.mrmlScene.IsNodePresent(preview)
+
+
 def _guest(user):
     with user.step("The user's segmentation stays out of the module's views, and the case out of theirs"):
         spine = user.work / "cache/ChallengeEval/spine"
@@ -249,6 +270,13 @@ def _nodes(user):
         user.expect_folder(user.work / "exported")
         user.click("exportButton")
         assert (user.work / "exported/report.html").is_file()
+
+
+def _read_save_dialog(dialog, ticked):
+    table = slicer.util.findChild(dialog, "FileWidget")
+    items = [table.item(row, 0) for row in range(table.rowCount)]
+    ticked += [item.text() for item in items if item.checkState() == qt.Qt.Checked]
+    dialog.reject()
 
 
 def _click_mark(user, team, index):

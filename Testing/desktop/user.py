@@ -101,7 +101,7 @@ class User:
         self.expect(answer)
 
     def drop(self, path, reader):
-        """Returns the readers that Slicer offered. `reader` is a part of the one to take, or None to cancel."""
+        """Takes the reader whose title holds `reader`, or cancels. Returns those that Slicer offered."""
         offered = []
 
         def choose(dialog):
@@ -209,7 +209,8 @@ class User:
                 dialog.accept()
             else:
                 assert self._answers, f"unexpected dialog: {dialog.windowTitle} {getattr(dialog, 'text', '')}"
-                qt.QTimer.singleShot(0, lambda answer=self._answers.pop(0): self._give(answer, dialog))
+                answer = self._answers.pop(0)
+                qt.QTimer.singleShot(0, lambda: self._give(answer, dialog))
         except AssertionError as error:
             self._dialog_errors.append(error)
             dialog.reject()

@@ -11,7 +11,9 @@ from scipy.spatial.transform import Rotation
 import ChallengeEvalLib as ce
 from ChallengeEvalLib.io.formats import read_image
 from ChallengeEvalLib.io.sources import Folder, Source
+from ChallengeEvalLib.palette import rgb
 from support.cases import MOVED_VALUES, box, codes, image, message, moved, save, save_challenge, score, values
+from support.data import DATA, needs_data
 
 EXTENSIONS = ".nii", ".nii.gz", ".mha", ".mhd", ".nrrd", ".nhdr"
 
@@ -101,3 +103,22 @@ def test_a_gzip_with_a_wrong_checksum_is_damaged():
     data[-6] ^= 1
     Path("p.nii.gz").write_bytes(data)
     assert codes(score(box(), "p.nii.gz")) == ["file-damaged"]
+
+
+@pytest.mark.parametrize(
+    ("stored", "colour"), [("1 0.5 0", "#ff8000"), ("", ""), ("red", ""), ("2 0 0", ""), ("nan 0 0", "")]
+)
+def test_a_segments_colour_is_read_and_a_damaged_one_costs_nothing(stored, colour):
+    made = image(box())
+    for key, value in {"Name": "Gland", "LabelValue": "1", "Layer": "0", "Color": stored}.items():
+        made.SetMetaData(f"Segment0_{key}", value)
+    path = save("a.seg.nrrd", made)
+    [segment] = read_image(Source(Folder(path.parent, False), path.name)).legend
+    assert (segment.name, segment.colour) == ("Gland", colour)
+
+
+@needs_data
+def test_a_dicom_segments_colour_is_the_one_that_dcmqi_was_given():
+    path = DATA / "formats/dicom-seg/liver.dcm"
+    [segment] = read_image(Source(Folder(path.parent, False), path.name)).legend
+    assert np.multiply(rgb(segment.colour), 255) == pytest.approx((221, 130, 101), abs=2)

@@ -156,7 +156,9 @@ def test_each_slice_view_names_its_sides_and_its_contrast(app, demo):
 
 def test_four_views_and_the_surfaces_fit_a_laptop(app, demo):
     review(app, demo / "spine/results")
-    widths = [app.layout_manager.sliceWidget(name).minimumWidth for name in app.viewer.layout.slice_views]
+    widths = [
+        app.layout_manager.sliceWidget(name).minimumWidth for name in app.viewer.views.layout.slice_views
+    ]
     assert sum(widths) < 600
 
 

@@ -236,6 +236,8 @@ class Application:
             defaultScenePath=str(self.profile / "Documents"),
             connect=lambda _, callback: self._started.append(callback),
             layoutManager=lambda: self.layout_manager,
+            pauseRender=lambda: None,
+            resumeRender=lambda: None,
             processEvents=lambda *_: strict_qt.application.processEvents(),
         )
         self._set(

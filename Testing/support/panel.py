@@ -22,7 +22,7 @@ def stored(folder):
 
 
 def views(app, kind="vtkMRMLSliceNode"):
-    return [app.scene.GetSingletonNode(name, kind) for name in app.viewer.layout.slice_views]
+    return [app.scene.GetSingletonNode(name, kind) for name in app.viewer.views.layout.slice_views]
 
 
 def backgrounds(app):

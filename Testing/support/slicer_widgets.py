@@ -149,7 +149,7 @@ class qMRMLSegmentEditorWidget(QtWidgets.QWidget):
         pass
 
     setMRMLScene = setMaximumNumberOfUndoStates = _concerns_only_the_tools
-    setActiveEffect = removeViewObservations = _concerns_only_the_tools
+    effectByName = setActiveEffect = removeViewObservations = _concerns_only_the_tools
 
 
 class _EditorSelector(qMRMLNodeComboBox):
