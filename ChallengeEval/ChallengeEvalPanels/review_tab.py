@@ -113,8 +113,7 @@ class ReviewTab:
         headings = ["Case", "Verdict"] if session.is_blind else ["Case", "Team", "Dice", "Verdict"]
         fill_table(self._ui.worklistTable, headings, rows)
         select_row(self._ui.worklistTable, session.position)
-        can_audit = session.worklist.sources.results_folder is not None and not session.is_blind
-        self._ui.toAuditButton.setVisible(can_audit)
+        self._ui.toAuditButton.setVisible(session.worklist.is_scored and not session.is_blind)
 
     def _dice_text(self, position: int) -> str:
         assert self.session

@@ -34,10 +34,14 @@ class Worklist:
     items: list[PairFiles] = field(default_factory=list)
     exceptions: list[str] = field(default_factory=list)
     dice: dict[tuple[str, str], float] = field(default_factory=dict)  # by team and case, once scored
+    is_scored: bool = False  # to the end, under this protocol
 
     def read_scores(self) -> None:
+        """Those of an earlier "Score all", unless it went by other rules."""
         if self.sources.results_folder:
-            self.take_scores(load_results(self.sources.results_folder))
+            results = load_results(self.sources.results_folder)
+            if (results.protocol, results.options.threshold) == (self.protocol, self.threshold):
+                self.take_scores(results)
 
     def ordered(self, order: Order, reviewer: str) -> list[PairFiles]:
         """A reviewer's shuffle stays the same from day to day, and new cases do not disturb it."""
@@ -49,6 +53,7 @@ class Worklist:
         return sorted(by_name, key=lambda item: self.dice.get((item.team, item.case), 2.0))
 
     def take_scores(self, results: Results) -> None:
+        self.is_scored = True
         for pair in (*results.pairs, *results.set_aside):
             if pair.listed_dice is not None:
                 self.dice[pair.team, pair.case] = pair.listed_dice

@@ -182,6 +182,11 @@ def test_scores_lead_to_the_audit_in_one_click(app):
     app.click("toAuditButton")
     assert app.ui.headlineLabel.text.startswith("c1 b")
     assert app.rows("outlierTable")[0][2] == "Copy of the reference"
+    review(app, "teams", "reference")
+    assert app.rows("worklistTable")[0][2] == "0.833"
+    app.choose("protocolCombo", "PROMISE12: prostate")
+    review(app, "teams", "reference")
+    assert (app.rows("worklistTable")[0][2], app.ui.toAuditButton.visible) == ("", False)
 
 
 @pytest.mark.parametrize("teams", [["reader2"], ["alpha", "beta"]])
