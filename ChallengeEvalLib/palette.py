@@ -1,5 +1,6 @@
 """The colours of every picture. None of the pairs relies on telling red from green."""
 
+import colorsys
 from collections.abc import Iterable
 
 import numpy as np
@@ -66,6 +67,15 @@ def hex_of_dicom_lab(stored: Iterable[float]) -> str:
     return hex_of(np.where(linear > 0.0031308, 1.055 * linear ** (1 / 2.4) - 0.055, 12.92 * linear))
 
 
+def looks_like_reference(colour: str) -> bool:
+    """Whether an outline in this colour could be taken for the reference's yellow one."""
+    hue, saturation, brightness = colorsys.rgb_to_hsv(*rgb(colour))
+    return 38 <= 360 * hue <= 68 and saturation > 0.3 and brightness > 0.6
+
+
 def team_hex(position: int) -> str:
-    """The colour of the team at that position in the record."""
-    return TEAM_HEXES[position % len(TEAM_HEXES)]
+    """The colour of the team at that position in the record. Later teams get lighter and darker shades."""
+    cycle, index = divmod(position, len(TEAM_HEXES))
+    plain = np.array(rgb(TEAM_HEXES[index]))
+    shades = plain, 0.55 * plain + 0.45, 0.65 * plain
+    return hex_of(shades[cycle % len(shades)])

@@ -6,13 +6,14 @@ from ChallengeEvalLib.audit import REASONS, Outlier
 from ChallengeEvalLib.evaluation.settling import standing_decisions
 from ChallengeEvalLib.palette import team_hex
 from ChallengeEvalLib.report.digest import Digest
-from ChallengeEvalLib.report.numbers import headline_column, rank_range
+from ChallengeEvalLib.report.numbers import counted, headline_column, rank_range
 from ChallengeEvalLib.results import PairResult, Results
 from ChallengeEvalLib.review.auditing import decision_in_words
 
-from .tables import fill_table, fit_columns, swatch
+from .tables import WIDEST_COLUMN_PX, fill_table, fit_columns, swatch
 
-FIRST_TEAM_COLUMN = 2  # in the table of cases
+FIRST_TEAM_COLUMN = 1  # in the table of cases
+_DECISION_MARKS = {"exclude": "✗", "keep": "✓"}
 
 
 def list_outliers(table: Any, outliers: list[Outlier], results: Results) -> None:
@@ -20,20 +21,27 @@ def list_outliers(table: Any, outliers: list[Outlier], results: Results) -> None
     rows = []
     for outlier in outliers:
         decision = decision_in_words(decisions.get(outlier.case))
-        rows.append([outlier.case or "several", outlier.team or "all", REASONS[outlier.reason], decision])
+        team = outlier.team or counted(len(outlier.other_teams), "team")
+        rows.append([outlier.case or "several", team, REASONS[outlier.reason], decision])
     fill_table(table, ["Case", "Team", "Outlier", "Decision"], rows)
+    table.resizeColumnToContents(2)
 
 
 def list_cases(table: Any, results: Results) -> None:
-    """Each pair's Dice as it was measured, also in an excluded case."""
+    """Each pair's Dice as it was measured, also in an excluded case. The cases' names never scroll away."""
     decisions = standing_decisions(results)
     pairs = {(pair.team, pair.case): pair for pair in (*results.pairs, *results.set_aside)}
     teams = [team.team for team in results.teams]
-    rows = []
+    rows, names = [], []
     for case in results.cases:
+        decision = decisions.get(case.case)
         cells = [_dice_text(pairs[team, case.case]) for team in teams]
-        rows.append([case.case, decision_in_words(decisions.get(case.case)), *cells])
-    fill_table(table, ["Case", "Decision", *teams], rows)
+        rows.append([decision_in_words(decision), *cells])
+        names.append(f"{case.case} {_DECISION_MARKS[decision.action]}" if decision else case.case)
+    fill_table(table, ["Decision", *teams], rows)
+    table.setVerticalHeaderLabels(names)
+    table.verticalHeader().setMaximumWidth(WIDEST_COLUMN_PX)
+    table.verticalHeader().setVisible(True)
 
 
 def list_standings(table: Any, digest: Digest, earlier_ranks: dict[str, int]) -> None:

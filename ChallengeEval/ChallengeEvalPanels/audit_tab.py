@@ -1,5 +1,7 @@
 """A challenge's outliers, cases and leaderboard, and the organiser's decisions on them."""
 
+import html
+import textwrap
 from pathlib import Path
 from typing import Literal
 
@@ -23,6 +25,8 @@ from .paths import PathField
 from .stage import Stage
 from .tables import select_row
 from .team_list import TeamList
+
+_LONGEST_EXPLANATION = 170  # letters; more would squeeze the lists on a laptop
 
 
 class AuditTab:
@@ -163,7 +167,9 @@ class AuditTab:
         outlier = self._outliers[self._position] if is_outlier else None
         decision = decision_in_words(standing_decisions(self.results).get(self.case))
         lines = [line for line in (decision, outlier.explanation if outlier else "") if line]
-        self._ui.explanationLabel.setText("\n".join(lines))
+        shortened = [textwrap.shorten(line, _LONGEST_EXPLANATION, placeholder=" …") for line in lines]
+        self._ui.explanationLabel.setText("\n".join(shortened))
+        self._ui.explanationLabel.setToolTip("".join(f"<p>{html.escape(line)}</p>" for line in lines))
         self._ui.explanationLabel.setVisible(bool(lines))
         select_row(self._ui.outlierTable, self._position if outlier else None)
         self._select_cell()

@@ -1,23 +1,35 @@
 """One case, from files or from nodes in the scene."""
 
+import functools
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
 import qt
 
 from ChallengeEvalLib.errors import ChallengeEvalError
 from ChallengeEvalLib.report.outputs import has_current_report, missing_html_packages
 from ChallengeEvalLib.scene.exhibit import Exhibit
-from ChallengeEvalLib.scene.single_case import SingleCase, images_of
+from ChallengeEvalLib.scene.reading import edit_stamp
+from ChallengeEvalLib.scene.single_case import SingleCase, has_images_named_for, images_of
 
 from . import desktop
 from .case_view import CaseView
 from .context import PanelContext
-from .paths import PathField, ask_export_folder
+from .paths import IMAGES_EMPTIED, PathField, ask_export_folder
 from .protocol_box import ProtocolBox
+
+_NODE_CHECK_MS = 400
 
 
 class CaseTab:
     def __init__(self, context: PanelContext, protocol_box: ProtocolBox, view: CaseView) -> None:
         self._context, self._ui, self._protocol_box, self._view = context, context.ui, protocol_box, view
         self._evaluated: tuple[SingleCase, Exhibit] | None = None
+        self._nodes: list[Any] = []  # that were evaluated
+        self._stamps: list[object] = []
+        self._read_nodes: Callable[[], SingleCase] | None = None
+        self._watching = context.timer(_NODE_CHECK_MS, self._follow_nodes)
         self._reference = PathField(context, "reference")
         self._prediction = PathField(context, "prediction")
         self._images = PathField(context, "images")
@@ -38,7 +50,8 @@ class CaseTab:
             self._view.show(self._evaluated[1])
 
     def forget(self) -> None:
-        self._evaluated = None
+        self._watching.stop()
+        self._evaluated, self._nodes, self._read_nodes = None, [], None
         self._ui.exportButton.setEnabled(False)
         self._ui.caseInputs.collapsed = False
 
@@ -60,19 +73,28 @@ class CaseTab:
         self._view.leave()
         self.forget()
         with desktop.busy():
-            single = self._of_files() if self._ui.filesRadio.checked else self._of_nodes()
-            case = single.open()
-            self._evaluated = single, Exhibit(case, case.files.title)
-            self._view.show(self._evaluated[1])
+            if self._ui.filesRadio.checked:
+                self._evaluate_files()
+            else:
+                self._evaluate_nodes()
         self._protocol_box.remember()
+
+    def _show(self, single: SingleCase) -> None:
+        case = single.open()
+        self._evaluated = single, Exhibit(case, case.files.title)
+        self._view.show(self._evaluated[1])
         self._ui.exportButton.setEnabled(True)
         self._ui.caseInputs.collapsed = case.pair is not None
         if case.pair is None:
             self._context.alert(case.errors)
 
-    def _of_files(self) -> SingleCase:
+    def _evaluate_files(self) -> None:
+        reference = self._reference.required("a reference")
+        are_images_stale = self._are_images_stale(reference)
+        if are_images_stale:
+            self._images.set(None)
         single = SingleCase(
-            reference=self._reference.required("a reference"),
+            reference=reference,
             prediction=self._prediction.required("a prediction"),
             images=self._images.optional(),
             protocol=self._protocol_box.protocol(),
@@ -80,20 +102,52 @@ class CaseTab:
         )
         for field in (self._reference, self._prediction, self._images):
             field.remember()
-        return single
+        self._show(single)
+        if are_images_stale:
+            self._context.alert(IMAGES_EMPTIED)
 
-    def _of_nodes(self) -> SingleCase:
+    def _are_images_stale(self, reference: Path) -> bool:
+        """Those of an earlier reference serve only its neighbours, and only if they are named for them."""
+        if not self._images.is_left_over(since=self._reference):
+            return False
+        images = Path(self._images.text)
+        is_neighbour = Path(self._reference.last_used).parent == Path(self._reference.text).parent
+        return not (is_neighbour and images.exists() and has_images_named_for(reference, images))
+
+    def _evaluate_nodes(self) -> None:
         ui = self._ui
         reference, prediction = ui.referenceSelector.currentNode(), ui.predictionSelector.currentNode()
         if reference is None or prediction is None:
             raise ChallengeEvalError("Choose a reference and a prediction first.")
-        return SingleCase.of_nodes(
+        read_nodes = functools.partial(
+            SingleCase.of_nodes,
             reference,
             prediction,
             images=list(ui.imageSelector.checkedNodes()),
             protocol=self._protocol_box.protocol(),
             threshold=self._protocol_box.threshold(),
         )
+        self._show_nodes([reference, prediction], read_nodes)
+
+    def _show_nodes(self, nodes: list[Any], read_nodes: Callable[[], SingleCase]) -> None:
+        self._show(read_nodes())
+        self._nodes, self._read_nodes = nodes, read_nodes
+        self._stamps = [edit_stamp(node) for node in nodes]
+        self._watching.start()
+
+    def _follow_nodes(self) -> None:
+        """Evaluates them again once they have been edited, as soon as their case is in view."""
+        nodes, read_nodes = self._nodes, self._read_nodes
+        if not (read_nodes and self._evaluated and self._view.is_showing(self._evaluated[1])):
+            return
+        are_present = all(self._context.scene.IsNodePresent(node) for node in nodes)
+        if are_present and [edit_stamp(node) for node in nodes] != self._stamps:
+            self._view.leave()
+            self.forget()
+            with desktop.busy():
+                self._show_nodes(nodes, read_nodes)
+            if self._evaluated[1].case.pair:
+                self._context.say("The nodes had changed, and were evaluated again.")
 
     def _export(self) -> None:
         if self._evaluated and (out := ask_export_folder(self._context.widget, "Export to")):

@@ -8,7 +8,9 @@ from ChallengeEvalLib.findings import Code, Finding
 from ChallengeEvalLib.palette import PREDICTION_HEX, REFERENCE_HEX, TOO_LARGE_HEX, TOO_SMALL_HEX
 from ChallengeEvalLib.remarks import headline
 from ChallengeEvalLib.report.numbers import counted
+from ChallengeEvalLib.review.blinding import blinded_findings
 from ChallengeEvalLib.scene.exhibit import Exhibit
+from ChallengeEvalLib.scene.folder import NodeFolder
 from ChallengeEvalLib.scene.stock_scene import add_to_scene
 
 from . import desktop, settings
@@ -26,6 +28,7 @@ class CaseView:
         self.original: Exhibit | None = None
         self._corrected: Exhibit | None = None
         self._load_correction: Callable[[], OpenCase] | None = None
+        self._in_scene: list[NodeFolder] = []
         ui = self._ui
         self._table = StructureTable(ui.regionTable)
         ui.caseBox.setVisible(False)
@@ -51,11 +54,15 @@ class CaseView:
     def selected_region(self) -> str:
         return self._table.selected
 
+    def is_showing(self, exhibit: Exhibit) -> bool:
+        return self._viewer.exhibit is exhibit
+
     def show(self, exhibit: Exhibit, with_plot: bool = False) -> None:
         self.leave()
         self._stage.show(exhibit, with_plot)
         self.original = exhibit
         self._describe()
+        self._ui.regionTable.scrollToTop()
         self._table.select(self._viewer.alone)
         self._ui.caseBox.setVisible(True)
         self._context.say("")
@@ -78,6 +85,12 @@ class CaseView:
             self._ui.correctionCheck.setChecked(True)
             self._switch_state()
 
+    def withdraw_correction(self) -> None:
+        assert self.original
+        self._load_correction = self._corrected = None
+        self._stage.exchange(self.original)
+        self._describe()
+
     def go_to(self, region: str) -> None:
         """Selects that region, and goes to its worst error."""
         self._table.select(region)
@@ -94,7 +107,7 @@ class CaseView:
         is_corrected = exhibit is self._corrected
         is_silent = exhibit.is_blind and case.pair
         ui.headlineLabel.setText(exhibit.title if is_silent else f"{exhibit.title}: {_summary(case)}")
-        self._list_findings([] if exhibit.is_blind else case.findings)
+        self._list_findings(blinded_findings(case.findings) if exhibit.is_blind else case.findings)
         ui.worstButton.setEnabled(case.pair is not None)
         ui.worstFirstCheck.setVisible(case.pair is not None and not exhibit.is_blind)
         ui.aloneCheck.setChecked(bool(self._viewer.alone))
@@ -212,8 +225,11 @@ class CaseView:
 
     def _add_to_scene(self) -> None:
         assert self._stage.exhibit
+        for earlier in self._in_scene:  # or two patients would lie on each other
+            earlier.hide()
         with desktop.busy():
-            add_to_scene(self._context.scene, self._stage.exhibit, like=self._viewer)
+            nodes, _ = add_to_scene(self._context.scene, self._stage.exhibit, like=self._viewer)
+        self._in_scene = [folder for folder in self._in_scene if folder.is_in_scene] + [nodes.folder]
         self._context.say("The case is now in your own views too. Open any other module to work on it.")
 
 

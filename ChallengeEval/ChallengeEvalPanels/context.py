@@ -12,13 +12,14 @@ from ChallengeEvalLib.scene.guest import keeping_saved
 
 from .keys import Keys
 
-_ALERT_STYLE = "background: #b4470a; color: white; padding: 3px"  # legible in the light and the dark style
+ALERT_STYLE = "background: #b4470a; color: white; padding: 3px"  # legible in the light and the dark style
 # The library's advice names the command's options. Here it must name the panel's fields.
 _FIELDS = {
     "Give --threshold": "Under Options, set Threshold",
     "--threshold": "Options > Threshold",
     "--label-map": "Options > Label map",
     "--structures": "Options > Structures",
+    "give --images": "fill in Images",
     "--images": "the Images field",
     "--submissions": "Predictions",
     "another --out": "another folder",
@@ -74,7 +75,7 @@ class PanelContext:
 
     def alert(self, text: str) -> None:
         self.say(text)
-        self.ui.messageLabel.setStyleSheet(_ALERT_STYLE)
+        self.ui.messageLabel.setStyleSheet(ALERT_STYLE)
 
 
 def in_panel_words(message: str) -> str:

@@ -10,6 +10,7 @@ from typing import Any
 
 import slicer
 
+from ChallengeEvalLib.geometry.stored import StoredImage
 from ChallengeEvalLib.scene.editable import EditableCopy
 from ChallengeEvalLib.scene.exhibit import Exhibit
 from ChallengeEvalLib.scene.folder import OWN_ATTRIBUTE, PrivateFolder
@@ -20,6 +21,7 @@ from .stage import Stage
 
 _UNDO_STEPS = 10
 _TOOLS_WITH_A_PREVIEW = "Grow from seeds", "Fill between slices"
+_TOOL_FOR_VOLUMES = "Mask volume"  # it changes no segment, and would leave a hidden volume in the scene
 
 
 class CorrectionBox:
@@ -31,16 +33,17 @@ class CorrectionBox:
         self._state = PrivateFolder(context.scene, view_ids=[])
         self._while_editing = contextlib.ExitStack()
         self._ui.correctionBox.setVisible(False)
-        context.on_click(self._ui.doneButton, self.finish)
+        context.on_click(self._ui.doneButton, self._save_and_go_back)
         context.on_click(self._ui.discardButton, self._discard)
         context.on_click(self._ui.referenceCheck, self._show_reference)
         stage.after_showing.append(self._follow_case)
+        stage.before_withdrawing.append(self._pause)
 
-    def start(self, exhibit: Exhibit, folder: Path, region: str) -> None:
+    def start(self, exhibit: Exhibit, saved: StoredImage | None, folder: Path, region: str) -> None:
         """Opens the editor on that region's segment."""
         viewer = self._stage.viewer
         with desktop.busy():
-            self.copy = EditableCopy(viewer.views.private_folder(), exhibit, folder)
+            self.copy = EditableCopy(viewer.views.private_folder(), exhibit, saved, folder)
             self.editor = self.editor or self._new_editor()
             self.editor.setMRMLSegmentEditorNode(self._state.add("vtkMRMLSegmentEditorNode", "Editor"))
             self.editor.setSegmentationNode(self.copy.node)
@@ -51,30 +54,44 @@ class CorrectionBox:
         self._set_editing(True)
         self._follow_case()
 
-    def finish(self) -> None:
-        """Saves any edits and goes back. If they cannot be written, the editor stays open with them."""
+    def save(self) -> bool:
+        """Writes any edits, and keeps the editor open. False if the reviewer declines an empty copy."""
         if self.copy is None:
-            return
-        is_saved = False
+            return True
+        if self.copy.is_emptied and not slicer.util.confirmYesNoDisplay("The copy is empty. Save it so?"):
+            return False
         try:
             with desktop.busy():
-                is_saved = self.copy.save()
+                self.copy.save()
         finally:
             if self.copy.is_deleted:
                 self._end()
-        self._end()
-        self._ended(is_saved)
+        return True
+
+    def finish(self) -> None:
+        """Saves any edits and goes back. If they cannot be written, the editor stays open with them."""
+        self.save()
+        self._go_back()
 
     def close(self) -> None:
         self._end()
         if self.editor:
             self.editor.setMRMLScene(None)
 
+    def _save_and_go_back(self) -> None:
+        if self.save():
+            self._go_back()
+
     def _discard(self) -> None:
         assert self.copy
         if not self.copy.is_edited or slicer.util.confirmYesNoDisplay("Discard these edits?"):
+            self._go_back()
+
+    def _go_back(self) -> None:
+        if self.copy:
+            was_saved = self.copy.was_saved
             self._end()
-            self._ended(False)
+            self._ended(was_saved)
 
     def _new_editor(self) -> Any:
         editor = slicer.qMRMLSegmentEditorWidget()
@@ -85,6 +102,9 @@ class CorrectionBox:
         editor.specifyGeometryButtonVisible = False  # a correction keeps the prediction's grid
         editor.setMRMLSegmentEditorNode(self._state.add("vtkMRMLSegmentEditorNode", "Editor"))
         editor.setMRMLScene(self._context.scene)
+        tools = dict.fromkeys([*editor.effectNameOrder(), *editor.availableEffectNames()])
+        editor.setEffectNameOrder([name for name in tools if name != _TOOL_FOR_VOLUMES])
+        editor.unorderedEffectsVisible = False
         for name in ("SegmentationNodeComboBox", "SourceVolumeNodeComboBox"):
             selector = slicer.util.findChild(editor, name)
             selector.showHidden = True
@@ -97,6 +117,12 @@ class CorrectionBox:
         viewer = self._stage.viewer
         if self.copy and viewer.nodes:
             self.editor.setSourceVolumeNode(viewer.nodes.volumes[viewer.contrast])
+
+    def _pause(self) -> None:
+        """Without its source the editor has no tools, so nothing is painted in the user's own views."""
+        if self.copy:
+            self.editor.setActiveEffect(None)
+            self.editor.setSourceVolumeNode(None)
 
     def _show_reference(self) -> None:
         self._stage.viewer.choices.outlines = self._ui.referenceCheck.checked

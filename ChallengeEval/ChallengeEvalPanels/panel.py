@@ -35,6 +35,8 @@ class Panel:
         context.on(ui.tabs, "currentChanged(int)", self._enter_tab)
         context.on_click(ui.toAuditButton, self._audit_worklist)
         context.on_click(ui.toReviewButton, lambda: self.review(self.audit_tab.folder))
+        self.stage.after_showing.append(lambda: self._allow_judging(True))
+        self.stage.before_withdrawing.append(lambda: self._allow_judging(False))
         self._fit_tab()
         self.case_tab.enter()
         # Once an import has ended, Slicer has still to set up the layout that it brought.
@@ -126,9 +128,14 @@ class Panel:
             content.setVisible(index == self._tab)
         ui.mainBox.layout().setStretchFactor(ui.tabs, 0 if self._tab == CASE else 1)
 
+    def _allow_judging(self, is_case_in_view: bool) -> None:
+        for box in (self.ui.caseBox, self.ui.decisionBox, self.ui.editorSlot):
+            box.setEnabled(is_case_in_view)
+        self.review_tab.allow_judging(is_case_in_view)
+
     def _withdraw(self) -> None:
         try:
-            self.review_tab.save()
+            self.review_tab.finish()
         finally:
             self.stage.withdraw()
 

@@ -12,6 +12,8 @@ from ChallengeEvalLib.io.listing import existing_path
 from . import settings
 from .context import PanelContext
 
+IMAGES_EMPTIED = "Images was emptied: it was chosen for other masks. Choose it again if it fits."
+
 
 class PathField:
     """Slicer's path picker `NAMEPath`, with its history, and the File and Folder buttons beside it."""
@@ -20,7 +22,7 @@ class PathField:
         self._name, self._chosen, self._parent = name, chosen, context.widget
         self._picker = getattr(context.ui, f"{name}Path")
         self._picker.settingKey = f"ChallengeEval/{name}"
-        self.set(settings.recall(f"{name}Path"))  # the history's latest entry may have been cleared since
+        self.set(self.last_used)  # the history's latest entry may have been cleared since
         if button := getattr(context.ui, f"{name}FileButton", None):
             button.setIcon(button.style().standardIcon(qt.QStyle.SP_FileIcon))
             context.on_click(button, lambda: self._browse(qt.QFileDialog.getOpenFileName))
@@ -34,9 +36,16 @@ class PathField:
         return str(self._picker.currentPath).strip().strip('"')
 
     @property
+    def last_used(self) -> str:
+        return settings.recall(f"{self._name}Path")
+
+    @property
     def is_changed(self) -> bool:
-        """Whether it holds something else than when it was last used."""
-        return self.text != settings.recall(f"{self._name}Path")
+        return self.text != self.last_used
+
+    def is_left_over(self, since: "PathField") -> bool:
+        """Whether it still holds what was chosen for another path in the field `since`."""
+        return bool(self.text) and since.is_changed and not self.is_changed
 
     def set(self, path: Path | str | None) -> None:
         self._picker.currentPath = str(path or "")

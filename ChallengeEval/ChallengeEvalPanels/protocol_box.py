@@ -75,6 +75,9 @@ class ProtocolBox:
         }
         return [f"--{name}={value}" for name, value in values.items() if value not in (None, "")]
 
+    def options_in_use(self) -> list[str]:
+        return [name for name, field in self._option_fields().items() if field.text.strip()]
+
     def _option_fields(self) -> dict[str, Any]:
         ui = self._ui
         return {
@@ -85,7 +88,7 @@ class ProtocolBox:
         }
 
     def _name_options_in_use(self) -> None:
-        in_use = [name for name, field in self._option_fields().items() if field.text.strip()]
+        in_use = self.options_in_use()
         self._ui.optionsGroup.setTitle(f"Options: {', '.join(in_use)}" if in_use else "Options")
 
     def _browse(self) -> None:

@@ -2,11 +2,15 @@
 
 import functools
 
+import slicer
+
 from ChallengeEvalLib.errors import ChallengeEvalError
 from ChallengeEvalLib.evaluation.opening import OpenCase
+from ChallengeEvalLib.geometry.stored import StoredImage
 from ChallengeEvalLib.remarks import structure_title
 from ChallengeEvalLib.report.numbers import counted
-from ChallengeEvalLib.review.corrections import load_correction
+from ChallengeEvalLib.review.blinding import hiding_file_names
+from ChallengeEvalLib.review.corrections import delete_correction, load_correction
 from ChallengeEvalLib.review.session import ReviewSession
 from ChallengeEvalLib.review.verdicts import RATINGS
 from ChallengeEvalLib.review.worklist import Order
@@ -20,8 +24,10 @@ from .paths import ask_export_folder
 from .protocol_box import ProtocolBox
 from .scoring_box import ScoringBox
 from .stage import Stage
-from .tables import fill_table, fit_columns, select_row, set_cell
+from .tables import fill_table, fit_columns, reveal_selection, select_row, set_cell
 from .worklist_box import WorklistBox
+
+_AFTER_RESIZING_MS = 100
 
 
 class ReviewTab:
@@ -45,6 +51,7 @@ class ReviewTab:
         context.on_click(ui.previousButton, lambda: self._step(-1), "P")
         context.on_click(ui.commentButton, ui.commentEdit.setFocus, "C")
         context.on_click(ui.correctButton, self._correct)
+        context.on_click(ui.deleteCorrectionButton, self._delete_correction)
         context.on_click(ui.exportVerdictsButton, self._export)
         context.on_click(
             ui.exceptionsButton, lambda: ui.exceptionsText.setVisible(ui.exceptionsButton.checked)
@@ -54,6 +61,7 @@ class ReviewTab:
         context.on(ui.regionCombo, "activated(int)", self._change_region)
         context.on_row(ui.worklistTable, self._open)
         view.before_leaving.append(self._leave)
+        self._revealing = context.timer(_AFTER_RESIZING_MS, self._reveal_open_row)
         ui.sessionBox.setVisible(False)
 
     def enter(self) -> None:
@@ -64,14 +72,28 @@ class ReviewTab:
     def save(self) -> None:
         """Whatever is half done: a comment, or a correction."""
         self._record()
+        self.correction_box.save()
+
+    def finish(self) -> None:
+        """Saves, and closes the editor."""
+        self._record()
         self.correction_box.finish()
+
+    def allow_judging(self, is_case_in_view: bool) -> None:
+        original = self._view.original
+        is_allowed = self._is_open and is_case_in_view
+        is_usable = original is not None and original.case.stored_prediction is not None
+        self._ui.verdictBox.setEnabled(is_allowed)
+        self._ui.correctButton.setEnabled(is_allowed and is_usable)
+        self._ui.deleteCorrectionButton.setEnabled(is_allowed)
 
     def _begin(self, session: ReviewSession) -> None:
         ui, worklist = self._ui, session.worklist
         self._view.leave()
         self.session = session
         self.scoring_box.offer(worklist, self._protocol_box.as_arguments())
-        summary = f"{session.reviewer}, {worklist.protocol.title or worklist.protocol.name}"
+        options = [] if worklist.sources.is_results else self._protocol_box.options_in_use()
+        summary = ", ".join([session.reviewer, *options, worklist.protocol.title or worklist.protocol.name])
         ui.sourcesSection.text = f"Worklist: {summary}".replace("&", "&&")
         ui.sessionBox.setVisible(True)
         ui.exceptionsText.setPlainText("\n".join(f"• {in_panel_words(text)}" for text in worklist.exceptions))
@@ -96,6 +118,7 @@ class ReviewTab:
         if is_final:
             self.session.reorder()
             self._list()
+            self._revealing.start()
         elif not self.session.is_blind:
             for position in range(len(self.session.items)):
                 set_cell(self._ui.worklistTable, position, 2, self._dice_text(position))
@@ -139,8 +162,7 @@ class ReviewTab:
             exhibit = Exhibit(session.open(position), session.title, session.is_blind)
             self._view.show(exhibit)
         self._is_open, self._region = True, ""
-        ui.verdictBox.setEnabled(True)
-        ui.correctButton.setEnabled(exhibit.case.stored_prediction is not None)
+        self.allow_judging(True)
         ui.regionCombo.clear()
         ui.regionCombo.addItem("Whole case", "")
         for name in exhibit.regions:
@@ -152,10 +174,16 @@ class ReviewTab:
 
     def _step(self, step: int) -> None:
         assert self.session
-        if 0 <= self.session.position + step < len(self.session.items):
-            self._open(self.session.position + step)
-        else:
+        position = self.session.neighbour(step)
+        if position is None:
             self._context.say(f"This is the {'last' if step > 0 else 'first'} case.")
+        else:
+            self._open(position)
+
+    def _reveal_open_row(self) -> None:
+        """The list's height changes with the case's table and with any message."""
+        self._revealing.stop()
+        reveal_selection(self._ui.worklistTable)
 
     def _rate(self, rating: str) -> None:
         """The buttons show what is on the disk, also if the writing fails."""
@@ -186,39 +214,64 @@ class ReviewTab:
         set_cell(ui.worklistTable, session.position, last_column, self._verdict_text(session.position))
         done = sum(bool(session.verdict(item).rating) for item in session.items)
         ui.progressLabel.setText(f"{done} of {len(session.items)} reviewed")
+        is_corrected = session.is_corrected(session.item)
+        ui.correctButton.setText("Edit the correction" if is_corrected else "Correct a copy")
+        ui.deleteCorrectionButton.setVisible(is_corrected)
+        self._revealing.start()
 
     def _correct(self) -> None:
         session, original = self.session, self._view.original
         assert session and original
         self._record()
-        session.prepare_for_corrections()
+        saved = self._saved_correction()
+        with hiding_file_names(session.is_blind):
+            session.prepare_for_corrections()
         self._context.say("")
-        self.correction_box.start(
-            original, session.correction_folder(session.item), self._view.selected_region
-        )
+        folder = session.correction_folder(session.item)
+        self.correction_box.start(original, saved, folder, self._view.selected_region)
+
+    def _delete_correction(self) -> None:
+        session = self.session
+        assert session
+        if slicer.util.confirmYesNoDisplay("Delete your correction of this case? The prediction stays."):
+            self._record()
+            with hiding_file_names(session.is_blind):
+                delete_correction(session.item.case, session.correction_folder(session.item))
+            self._view.withdraw_correction()
+            self._show_verdict()
+            self._context.say("The correction is deleted.")
 
     def _back_from_editor(self, is_saved: bool) -> None:
         assert self.session
+        self._show_verdict()
         if not is_saved:
             self._context.say("Nothing was changed.")
             return
-        self._show_verdict()
         self._view.offer_correction(self._corrected_case, is_shown=True)
         self._context.say("The correction is saved. Verdicts are on the prediction as it came.")
 
     def _corrected_case(self) -> OpenCase:
         assert self.session and self._view.original
-        item = self.session.item
-        saved = load_correction(item.case, self.session.correction_folder(item))
+        saved = self._saved_correction()
         if saved is None:
             raise ChallengeEvalError("The correction's file is no longer there.")
-        return self._view.original.case.with_prediction(saved)
+        with hiding_file_names(self.session.is_blind):
+            return self._view.original.case.with_prediction(saved)
+
+    def _saved_correction(self) -> StoredImage | None:
+        session = self.session
+        assert session
+        try:
+            with hiding_file_names(session.is_blind):
+                return load_correction(session.item.case, session.correction_folder(session.item))
+        except ChallengeEvalError as error:
+            message = f"The correction cannot be read. Delete it to start again. {error}"
+            raise ChallengeEvalError(message) from error
 
     def _leave(self) -> None:
-        self.save()
+        self.finish()
         self._is_open = False
-        self._ui.verdictBox.setEnabled(False)
-        self._ui.correctButton.setEnabled(False)
+        self.allow_judging(False)
 
     def _export(self) -> None:
         self._record()

@@ -17,7 +17,7 @@ from ChallengeEvalLib.scene.viewer import Viewer
 from ChallengeEvalLib.scene.views import Views
 
 from . import desktop
-from .context import PanelContext
+from .context import ALERT_STYLE, PanelContext
 
 _NARROWEST_VIEW_PX = 80
 _WHOLE_BAR_PX = 300  # about what a slice view's bar asks for
@@ -28,7 +28,7 @@ _SAVING_CHECK_MS = 200
 
 class Stage:
     def __init__(self, context: PanelContext) -> None:
-        self._scene = context.scene
+        self._scene, self._ui = context.scene, context.ui
         self.viewer = Viewer(self._scene)
         self.exhibit: Exhibit | None = None  # it stays while the user is in another module
         self.after_showing: list[Callable[[], None]] = []  # for those that add nodes of their own
@@ -36,7 +36,7 @@ class Stage:
         self._layout = Layout()
         self._zooms: list[float] = []
         self._borrowed: BorrowedLayout | None = None
-        self._room = contextlib.ExitStack()
+        self._while_borrowed = contextlib.ExitStack()
         self._foreign = ForeignNodes(self._scene)
         self._new_displays: list[Any] = []
         self.labels: dict[str, SliceLabels] = {}
@@ -45,7 +45,11 @@ class Stage:
         self._meshing = context.timer(_MESHING_PAUSE_MS, self._make_meshes)
         self._admitting = context.timer(0, self._admit_new_displays)
         self._saving = context.timer(_SAVING_CHECK_MS, self._return_from_saving)
+        self._checking_layout = context.timer(0, self._yield_to_chosen_layout)
         self._observer = self._scene.AddObserver(self._scene.NodeAddedEvent, self._on_node_added)
+        self._ui.hiddenCaseBox.setVisible(False)
+        self._ui.hiddenCaseLabel.setStyleSheet(ALERT_STYLE)
+        context.on_click(self._ui.showCaseButton, self.resume, "W")
 
     @property
     def is_meshing(self) -> bool:
@@ -61,6 +65,7 @@ class Stage:
         """Another state of the same case. The views stay where the reviewer has put them."""
         self.viewer.clear()
         self._take_views()
+        self._ui.hiddenCaseBox.setVisible(False)
         self.exhibit = exhibit
         self.viewer.show(exhibit, Views(self._scene, self._layout, desktop.three_d_size()))
         self.viewer.views.dress()
@@ -74,6 +79,8 @@ class Stage:
         self._meshing.stop()
         self.viewer.clear()
         self.exhibit = None
+        self._foreign.drawn_on_the_case.clear()
+        self._ui.hiddenCaseBox.setVisible(False)
 
     def withdraw(self) -> None:
         """Leaves the scene and the views as if the module had never been there, until `resume`."""
@@ -112,8 +119,11 @@ class Stage:
         if self._borrowed:
             self._borrowed.show(self._layout.description)
         else:
-            self._room.enter_context(desktop.room_in_the_panel())
-            self._borrowed = BorrowedLayout(desktop.layout_node(), self._layout.description)
+            self._while_borrowed.enter_context(desktop.room_in_the_panel())
+            layout_node = desktop.layout_node()
+            self._borrowed = BorrowedLayout(layout_node, self._layout.description)
+            observer = layout_node.AddObserver("ModifiedEvent", lambda *_: self._checking_layout.start())
+            self._while_borrowed.callback(layout_node.RemoveObserver, observer)
         set_own_views_apart(self._scene)
         self._foreign.keep_out()
         new_views = [name for name in self._layout.slice_views if name not in self.labels]
@@ -132,7 +142,14 @@ class Stage:
             borrowed, self._borrowed = self._borrowed, None
             self._foreign.release()
             borrowed.give_back()
-            self._room.close()
+            self._while_borrowed.close()
+
+    def _yield_to_chosen_layout(self) -> None:
+        """Another layout shows the user's own patient, which must not be taken for the case."""
+        self._checking_layout.stop()
+        if self._borrowed and not self._borrowed.is_on_show:
+            self.withdraw()
+            self._ui.hiddenCaseBox.setVisible(self.exhibit is not None)
 
     def _prepare_slice_view(self, name: str) -> None:
         widget = desktop.slice_widget(name)

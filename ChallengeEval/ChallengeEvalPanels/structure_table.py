@@ -7,13 +7,15 @@ from ChallengeEvalLib.report.numbers import Column, column
 from ChallengeEvalLib.results import PairResult, RegionResult
 from ChallengeEvalLib.scene.exhibit import Exhibit
 
-from .tables import fill_table, fit_columns, height_of_rows, select_row, swatch
+from .tables import fill_table, fit_columns, height_of_rows, select_row, set_row_italic, swatch
+
+_BEFORE = "   before"
 
 
 class StructureTable:
     def __init__(self, table: Any) -> None:
         self._table = table
-        self._regions: list[str] = []
+        self._regions: list[str] = []  # by row; a corrected one has a second row
 
     @property
     def first(self) -> str:
@@ -38,27 +40,30 @@ class StructureTable:
             fill_table(self._table, ["Structure"], [[structure_title(name)] for name in self._regions])
         else:
             regions = worst_first(pair.regions) if is_worst_first else pair.regions
-            self._regions = [region.region for region in regions]
             columns = [column(key) for key in dict.fromkeys([*protocol.metrics, *protocol.extra_metrics])]
-            earlier = {region.region: region for region in before.regions} if before else {}
-            rows = [_cells(region, earlier.get(region.region), columns) for region in regions]
+            earlier = {region.region: _cells(region, columns) for region in before.regions} if before else {}
+            self._regions, rows = [], []
+            for region in regions:
+                cells = _cells(region, columns)
+                self._regions.append(region.region)
+                rows.append([structure_title(region.region), *cells])
+                if earlier.get(region.region, cells) != cells:
+                    self._regions.append(region.region)
+                    rows.append([_BEFORE, *earlier[region.region]])
             fill_table(self._table, ["Structure", *map(_heading, columns), "Worst error"], rows)
         for row, name in enumerate(self._regions):
-            if with_colours and name in exhibit.colours:
+            if row and name == self._regions[row - 1]:
+                set_row_italic(self._table, row)
+            elif with_colours and name in exhibit.colours:
                 self._table.item(row, 0).setIcon(swatch(exhibit.colours[name]))
         fit_columns(self._table)
         self._table.parent().setMaximumHeight(height_of_rows(self._table))  # the rest is the worklist's
         self.select(selected)
 
 
-def _cells(region: RegionResult, earlier: RegionResult | None, columns: list[Column]) -> list[str]:
-    cells = [structure_title(region.region)]
-    for one in columns:
-        text = one.text(region.values[one.key])
-        if earlier and one.text(earlier.values[one.key]) != text:
-            text = f"{one.text(earlier.values[one.key])} → {text}"
-        cells.append(text)
-    return [*cells, error_in_words(region)]
+def _cells(region: RegionResult, columns: list[Column]) -> list[str]:
+    values = [one.text(region.values[one.key]) for one in columns]
+    return [*values, error_in_words(region)]
 
 
 def _heading(one: Column) -> str:

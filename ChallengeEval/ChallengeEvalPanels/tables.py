@@ -6,7 +6,7 @@ from typing import Any
 
 import qt
 
-_WIDEST_COLUMN_PX = 150
+WIDEST_COLUMN_PX = 150
 _LONG_TEXT = 16  # letters, from which a cell may be cut short
 
 
@@ -28,7 +28,7 @@ def fill_table(table: Any, headings: Sequence[str], rows: Sequence[Sequence[str]
 def fit_columns(table: Any) -> None:
     table.resizeColumnsToContents()
     for column in range(table.columnCount - 1):
-        table.setColumnWidth(column, min(table.columnWidth(column) + 2, _WIDEST_COLUMN_PX))
+        table.setColumnWidth(column, min(table.columnWidth(column) + 2, WIDEST_COLUMN_PX))
 
 
 def height_of_rows(table: Any) -> int:
@@ -44,12 +44,24 @@ def set_cell(table: Any, row: int, column: int, text: str) -> None:
     table.setItem(row, column, item)
 
 
+def set_row_italic(table: Any, row: int) -> None:
+    font = qt.QFont(table.font)
+    font.setItalic(True)
+    for column in range(table.columnCount):
+        table.item(row, column).setFont(font)
+
+
 def select_row(table: Any, row: int | None) -> None:
     """Selects it and scrolls to it. None selects nothing."""
     if row is None:
         table.clearSelection()
     else:
         table.setCurrentCell(row, 0)
+
+
+def reveal_selection(table: Any) -> None:
+    if table.selectedItems():
+        table.scrollToItem(table.currentItem())
 
 
 def swatch(colour: str) -> Any:

@@ -13,7 +13,7 @@ from ChallengeEvalLib.review.worklist import Order, load_worklist
 
 from . import desktop, settings
 from .context import PanelContext
-from .paths import PathField
+from .paths import IMAGES_EMPTIED, PathField
 from .protocol_box import ProtocolBox
 
 
@@ -27,11 +27,13 @@ class WorklistBox:
         self._images = PathField(context, "worklistImages")
         self._out = PathField(context, "worklistOut")
         self._proposed_for = self._predictions.text
+        self._are_images_proposed = False
         ui = self._ui
         ui.reviewerEdit.setText(settings.recall("reviewer"))
         ui.orderCombo.addItems([order.value for order in Order])
         ui.orderCombo.setCurrentText(settings.recall("order", Order.NAME.value))
         context.on_click(ui.openWorklistButton, self.open)
+        context.on(ui.reviewerEdit, "returnPressed()", self.open)
 
     @property
     def order(self) -> Order:
@@ -49,6 +51,10 @@ class WorklistBox:
     def open(self, stand_in_name: str = "") -> None:
         if self._predictions.text != self._proposed_for:
             self._propose(keeps_typed_paths=True)
+        masks = self._reference if self._reference.text else self._predictions
+        are_images_stale = self._images.is_left_over(since=masks) and not self._are_images_proposed
+        if are_images_stale:  # other studies use the same case names
+            self._images.set(None)
         sources = self._sources()
         reviewer = self._ui.reviewerEdit.text.strip()
         if not (reviewer or stand_in_name):
@@ -58,6 +64,9 @@ class WorklistBox:
             session = ReviewSession(worklist, reviewer or stand_in_name, self.order)
             self._remember()
             self._begin(session)
+        self._ui.reviewerEdit.clearFocus()  # so that the keys give verdicts
+        if are_images_stale:
+            self._context.alert(IMAGES_EMPTIED)
 
     def _propose(self, keeps_typed_paths: bool = False) -> None:
         """Fills in what the chosen folder holds. Otherwise references stay, as for another team."""
@@ -69,6 +78,7 @@ class WorklistBox:
                 found and not field.text
             ):
                 field.set(found)
+        self._are_images_proposed = self._images.text == str(sources.images)
         if not self._out.is_changed:
             self._out.set(None)  # or two reviews would share one folder
 

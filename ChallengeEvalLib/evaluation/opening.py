@@ -152,6 +152,7 @@ def open_pair(
                 case.findings.append(error.finding)
         if with_images:
             case.images = reader.images()
+            case.findings += _images_elsewhere(case)
     case.findings = list(dict.fromkeys([*files.problems, *case.findings]))
     return case
 
@@ -174,6 +175,16 @@ def _add_prediction(case: OpenCase, reader: CaseReader, threshold: float | None)
     case.take_prediction(stored, threshold)
     if reference is None and case.prediction:
         case.prediction = restore_header(case.prediction, reader.image_grid(), [])
+
+
+def _images_elsewhere(case: OpenCase) -> list[Finding]:
+    findings = []
+    for modality, image in case.images.items():
+        if case.anchor and not image.grid.overlaps(case.anchor.extent):
+            name = case.files.images[modality].source.name
+            message = f"{name}: this image lies elsewhere than the masks, so it may be of another scan."
+            findings.append(Code.IMAGE_UNUSABLE.finding(message))
+    return findings
 
 
 def _changed_files(files: PairFiles, case: CaseRecord, pair: PairResult, with_images: bool) -> list[Finding]:

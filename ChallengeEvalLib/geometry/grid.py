@@ -89,6 +89,13 @@ class Grid:
         offset = self.offset_in(other)
         return self.shape == other.shape and offset is not None and not offset.any()
 
+    def overlaps(self, other: "Grid") -> bool:
+        """Whether the box around `other`, along this grid's axes, reaches into this grid."""
+        corners = self.to_index(other.to_lps(other.corners(margin=0.5)))
+        starts_before_the_end = corners.min(axis=0) < np.array(self.shape) - 0.5
+        ends_after_the_start = corners.max(axis=0) > -0.5
+        return bool((starts_before_the_end & ends_after_the_start).all())
+
     def describe(self) -> str:
         size = " x ".join(str(length) for length in self.shape[::-1])
         return f"{size} voxels of {' x '.join(f'{step:.4g}' for step in self.spacing_mm[::-1])} mm"

@@ -30,6 +30,11 @@ def load_correction(case_id: str, folder: Path) -> StoredImage | None:
     return None
 
 
+def delete_correction(case_id: str, folder: Path) -> None:
+    for path in _saved(case_id, folder):
+        path.unlink()
+
+
 def save_correction(case: OpenCase, masks: Masks, folder: Path) -> None:
     """Replaces any earlier correction of this case. Segments that the reviewer has added have the value 0."""
     assert case.prediction and case.files.prediction

@@ -1,12 +1,15 @@
 """The structures that a reviewer starts a correction from, under the names that the table gives them."""
 
 import contextlib
+import math
 from dataclasses import dataclass
 
 import numpy as np
 
+from .. import limits
 from ..errors import InputError
 from ..evaluation.opening import OpenCase
+from ..geometry.grid import Grid
 from ..geometry.segmentation import Segment, Segmentation
 from ..geometry.stored import StoredImage
 from ..geometry.volume import Volume
@@ -43,6 +46,24 @@ def editable_structures(case: OpenCase, saved: StoredImage | None) -> list[Edita
     if split == "thirds" and len(segments) == 1:
         regions = {segments[0].title: THIRDS[0]}
     return [_structure(start, segment, regions.get(segment.title, segment.title)) for segment in segments]
+
+
+def editable_extent(case: OpenCase) -> Grid:
+    """The prediction's grid, grown to cover the reference's or the image's, since it may be cropped."""
+    assert case.prediction
+    own = case.prediction.extent
+    if case.reference:
+        whole = case.reference.splitter.reference.extent
+    elif case.images:
+        whole = next(iter(case.images.values())).grid
+    else:
+        return own
+    if not own.overlaps(whole):  # misplaced, and the space between them could be vast
+        return own
+    corners = np.rint(own.to_index(whole.to_lps(whole.corners())))
+    both = np.concatenate([corners, own.corners()])
+    grown = own.part(both.min(axis=0), np.ptp(both, axis=0) + 1)
+    return grown if math.prod(grown.shape) <= limits.MAX_VOXELS else own
 
 
 def _structure(start: Segmentation, segment: Segment, region: str) -> EditableStructure:

@@ -1,6 +1,7 @@
 """One reviewer going through one worklist."""
 
 import contextlib
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
@@ -28,7 +29,8 @@ class ReviewSession:
         self._verdicts = self._log.latest()
         self._judged = {(verdict.team, verdict.case) for verdict in self._verdicts.values()}
         self._hashes: dict[tuple[str, str], str] = {}
-        self.position = next((at for at, item in enumerate(self.items) if not self.verdict(item).rating), 0)
+        self._restarts_at_the_top = False
+        self.position = next(self._unreviewed_positions(), 0)
 
     @property
     def item(self) -> PairFiles:
@@ -55,13 +57,23 @@ class ReviewSession:
         (self.worklist.sources.review_folder / FOLDER_NAME).mkdir(parents=True, exist_ok=True)
 
     def reorder(self) -> None:
-        """Once there are scores. The open case stays the open one."""
+        """Sorts by the new scores. The open case stays open, and the next one is the worst unreviewed."""
         item, self.items = self.item, self.worklist.ordered(self.order, self.reviewer)
         self.position = self.items.index(item)
+        self._restarts_at_the_top = self.order is Order.WORST_FIRST
+
+    def neighbour(self, step: int) -> int | None:
+        """The position of the next case for 1, or of the previous one for -1. None past either end."""
+        position = self.position + step
+        if step > 0 and self._restarts_at_the_top:
+            others = (other for other in self._unreviewed_positions() if other != self.position)
+            position = next(others, position)
+        return position if 0 <= position < len(self.items) else None
 
     def open(self, position: int) -> OpenCase:
         case = open_pair(self.items[position], self.worklist.protocol, self.worklist.threshold)
         self.position = position
+        self._restarts_at_the_top = False
         self._hashes[self.item.team, self.item.case] = case.prediction_sha256
         return case
 
@@ -89,6 +101,11 @@ class ReviewSession:
         judged = {(verdict.team, verdict.case) for verdict in verdicts}
         current = {(i.team, i.case, self._hash(i)) for i in self.items if (i.team, i.case) in judged}
         write_summary(verdicts, current, out)
+
+    def _unreviewed_positions(self) -> Iterator[int]:
+        for position, item in enumerate(self.items):
+            if not self.verdict(item).rating:
+                yield position
 
     def _blank(self, item: PairFiles, region: str, sha256: str) -> Verdict:
         return Verdict(

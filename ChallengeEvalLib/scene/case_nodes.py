@@ -16,6 +16,7 @@ from ..remarks import error_in_words, remark
 from ..report.numbers import column
 from ..results import RegionResult
 from .folder import LABELMAP, NodeFolder, add_column, as_labelmap, segments_of
+from .guest import keeping_active_markup
 from .surfaces import SIDES, Meshes, SurfaceNodes
 
 NO_IMAGE = "No image"
@@ -68,8 +69,10 @@ class CaseNodes:
         self.errors.GetDisplayNode().Modified()
 
     def move_mark(self, region: RegionResult) -> None:
-        if self.mark and region.worst_error:
-            self.mark.RemoveAllControlPoints()
+        if self.mark is None:
+            return
+        self.mark.RemoveAllControlPoints()
+        if region.worst_error and region.worst_error.signed_mm != 0:
             position = vtk.vtkVector3d(lps_to_ras(region.worst_error.lps_mm).tolist())
             self.mark.AddControlPoint(position, "worst error" if self._is_blind else remark(region))
 
@@ -100,7 +103,8 @@ class CaseNodes:
         return node
 
     def _add_mark(self) -> Any:
-        node = self.folder.add("vtkMRMLMarkupsFiducialNode", "worst error")
+        with keeping_active_markup(self.folder.scene):
+            node = self.folder.add("vtkMRMLMarkupsFiducialNode", "worst error")
         display = self.folder.add_display(node)
         node.SetLocked(True)
         display.SetGlyphType(display.StarBurst2D)

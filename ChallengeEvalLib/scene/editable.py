@@ -8,25 +8,29 @@ from ..errors import ChallengeEvalError
 from ..evaluation.opening import LabelLayer
 from ..files import digest
 from ..geometry.segmentation import Segment
+from ..geometry.stored import StoredImage
 from ..palette import NOT_SCORED_HEX, rgb
 from ..remarks import structure_title
-from ..review.corrections import Masks, load_correction, save_correction
-from ..review.editing import editable_structures
+from ..review.blinding import hiding_file_names
+from ..review.corrections import Masks, save_correction
+from ..review.editing import editable_extent, editable_structures
 from .exhibit import Exhibit
 from .folder import NodeFolder, segments_of
 from .reading import on_lattice, read_labels
 
 
 class EditableCopy:
-    """It starts from the correction in `folder`, if there is one, and is saved there."""
+    """It starts from the `saved` correction, if there is one, and is saved in `folder`."""
 
-    def __init__(self, nodes: NodeFolder, exhibit: Exhibit, folder: Path) -> None:
+    def __init__(self, nodes: NodeFolder, exhibit: Exhibit, saved: StoredImage | None, folder: Path) -> None:
         case = exhibit.case
         if case.prediction is None:
             raise ChallengeEvalError("This prediction cannot be read, so there is nothing to correct.")
         self._nodes, self._case, self._folder = nodes, case, folder
-        self._extent = case.prediction.extent
-        structures = editable_structures(case, load_correction(case.files.case, folder))
+        self._is_blind = exhibit.is_blind
+        self.was_saved = False
+        self._extent = editable_extent(case)
+        structures = editable_structures(case, saved)
         layers = [LabelLayer(one.mask, {1: structure_title(one.region)}) for one in structures]
         self.node = nodes.add_segmentation("Correction", self._extent, layers, is_editable=True)
         self.node.GetDisplayNode().SetOpacity2DFill(0.25)
@@ -37,7 +41,7 @@ class EditableCopy:
             structure = self._structures[segment_id]
             colour = exhibit.colours.get(structure.region) or structure.saved_as.colour or NOT_SCORED_HEX
             segment.SetColor(*rgb(colour))
-        self._as_opened = _fingerprint(self._masks())
+        self._as_saved = _fingerprint(self._masks())
 
     def segment_id(self, region: str) -> str:
         """That region's segment, or else the first."""
@@ -50,19 +54,25 @@ class EditableCopy:
 
     @property
     def is_edited(self) -> bool:
-        return not self.is_deleted and _fingerprint(self._masks()) != self._as_opened
+        return not self.is_deleted and _fingerprint(self._masks()) != self._as_saved
 
-    def save(self) -> bool:
-        """Writes the copy if it has been edited, and says whether it was."""
+    @property
+    def is_emptied(self) -> bool:
+        """Whether the unsaved edits leave no voxel at all."""
+        return self.is_edited and not any(mask.voxels.any() for _, mask in self._masks())
+
+    def save(self) -> None:
+        """Writes the copy if it has been edited."""
         if self.is_deleted:
             raise ChallengeEvalError(
                 "The copy was deleted, so nothing is saved. An earlier correction stays."
             )
         masks = self._masks()
-        if _fingerprint(masks) == self._as_opened:
-            return False
-        save_correction(self._case, masks, self._folder)
-        return True
+        if _fingerprint(masks) != self._as_saved:
+            with hiding_file_names(self._is_blind):
+                save_correction(self._case, masks, self._folder)
+            self._as_saved = _fingerprint(masks)
+            self.was_saved = True
 
     def remove(self) -> None:
         self._nodes.remove()

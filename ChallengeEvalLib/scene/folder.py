@@ -76,6 +76,16 @@ class NodeFolder:
         self.add_display(node).SetVisibility3D(False)
         return node
 
+    @property
+    def is_in_scene(self) -> bool:
+        return any(self.scene.IsNodePresent(node) for node in self.nodes)
+
+    def hide(self) -> None:
+        """Hides all but the volumes, which show only where a view chooses them."""
+        for node in self.nodes:
+            if node.IsA("vtkMRMLDisplayableNode") and not node.IsA("vtkMRMLVolumeNode"):
+                node.SetDisplayVisibility(False)
+
     def discard(self, node: Any) -> None:
         """Removes the node with its display and storage nodes, unless the user already has."""
         self.nodes.remove(node)

@@ -72,6 +72,7 @@ class ForeignNodes:
     def __init__(self, scene: Any) -> None:
         self._scene = scene
         self._lists: dict[Any, tuple[list[str], list[str]]] = {}  # by node: as it was, and as we set it
+        self.drawn_on_the_case: set[Any] = set()
 
     def keep_out(self) -> None:
         """Of everything that is in the scene now."""
@@ -85,19 +86,23 @@ class ForeignNodes:
     def keep_out_one(self, display: Any) -> None:
         # A volume shows only where it is chosen, and a slice's plane goes by its slice node.
         is_exempt = display.IsA("vtkMRMLVolumeDisplayNode") or display.IsA("vtkMRMLSliceDisplayNode")
-        if not (is_exempt or display.GetAttribute(OWN_ATTRIBUTE)):
+        if not (is_exempt or display.GetAttribute(OWN_ATTRIBUTE) or display in self.drawn_on_the_case):
             self._confine(display)
 
     def admit(self, display: Any) -> None:
-        """Lets one node show wherever it did before."""
-        if display in self._lists:
-            before, confined = self._lists.pop(display)
-            if _view_ids(display) == confined:  # otherwise the user has chosen its views since
-                _set_view_ids(display, before)
+        """Lets one node show wherever it did before, for as long as it is in `drawn_on_the_case`."""
+        self.drawn_on_the_case.add(display)
+        self._release_one(display)
 
     def release(self) -> None:
         for node in list(self._lists):
-            self.admit(node)
+            self._release_one(node)
+
+    def _release_one(self, node: Any) -> None:
+        if node in self._lists:
+            before, confined = self._lists.pop(node)
+            if _view_ids(node) == confined:  # otherwise the user has chosen its views since
+                _set_view_ids(node, before)
 
     def _confine(self, node: Any) -> None:
         views = _nodes(self._scene, "vtkMRMLViewNode")
@@ -145,6 +150,16 @@ def keeping_saved(scene: Any) -> Iterator[None]:
             scene.SetSaveToXMLString(True)
             scene.Commit()
             scene.SetSaveToXMLString(was_to_memory)
+
+
+@contextlib.contextmanager
+def keeping_active_markup(scene: Any) -> Iterator[None]:
+    """Slicer makes each new markup the one that the mouse adds points to."""
+    selection = scene.GetNodeByID("vtkMRMLSelectionNodeSingleton")
+    kind, node_id = selection.GetActivePlaceNodeClassName(), selection.GetActivePlaceNodeID()
+    yield
+    selection.SetReferenceActivePlaceNodeClassName(kind)
+    selection.SetReferenceActivePlaceNodeID(node_id)
 
 
 def _nodes(scene: Any, kind: str) -> list[Any]:

@@ -13,7 +13,7 @@ from ..geometry.segmentation import Segment
 from ..geometry.stored import StoredImage
 from ..geometry.volume import Volume, enclosing_grid
 from ..palette import hex_of
-from .folder import LABELMAP
+from .folder import LABELMAP, segments_of
 
 
 def read_volume(node: Any, is_smooth: bool = False) -> Volume:
@@ -50,6 +50,20 @@ def read_labels(node: Any) -> StoredImage:
         is_named = np.isin(layer.voxels, [segment.value for segment in legend if segment.layer == index])
         layers[index] = Volume(layer.voxels * is_named, layer.grid)
     return StoredImage(name, extent, tuple(layers) or (nothing,), tuple(legend))
+
+
+def edit_stamp(node: Any) -> list[object]:
+    """A value that changes whenever a node's voxels, segments or place do. It takes no time to work out."""
+    transform = node.GetParentTransformNode()
+    stamp: list[object] = [transform.GetTransformToWorldMTime() if transform else None]
+    if not node.IsA("vtkMRMLSegmentationNode"):
+        voxels = node.GetImageData()
+        return [*stamp, node.GetOrigin(), node.GetSpacing(), voxels.GetMTime() if voxels else None]
+    source = node.GetSegmentation().GetSourceRepresentationName()
+    for segment in segments_of(node).values():
+        content = segment.GetRepresentation(source)
+        stamp += [segment.GetName(), content.GetMTime() if content else None]
+    return stamp
 
 
 def stored_grid(node: Any) -> Grid | None:

@@ -14,6 +14,8 @@ from ..evaluation.request import Request, plan
 from ..files import safe_name
 from ..geometry.grid import Grid
 from ..geometry.orientation import standard_grid
+from ..io.cases import attach_images, find_cases
+from ..io.listing import list_path
 from ..io.names import prefixes, stem_of, without_role
 from ..io.writing import write_labels, write_volume
 from ..labelling.matching import folded
@@ -93,6 +95,13 @@ class SingleCase:
             threshold=self.threshold,
             images=self.images,
         ).results
+
+
+def has_images_named_for(reference: Path, images: Path) -> bool:
+    """Whether a name or a DICOM UID ties any of these images to this reference."""
+    index = find_cases(reference, None, (), (), [])
+    entries = list_path(images, confined=False).entries
+    return len(attach_images(index, entries, modalities=())) < len(entries)
 
 
 def images_of(reference: Any, volumes: Sequence[Any]) -> list[Any]:

@@ -62,7 +62,8 @@ def _text() -> Any:
     actor = vtk.vtkTextActor()
     actor.GetTextProperty().SetFontSize(14)
     actor.GetTextProperty().SetBold(True)
-    actor.GetTextProperty().SetShadow(True)
+    actor.GetTextProperty().SetBackgroundColor(0, 0, 0)  # or it would vanish on a bright image
+    actor.GetTextProperty().SetBackgroundOpacity(0.55)
     return actor
 
 

@@ -43,9 +43,7 @@ class CopyForSaving:
         self._nodes, _ = add_to_scene(scene, exhibit, like)
         if not is_shown:
             self._restore_views()
-            for node in self._nodes.folder.nodes:
-                if node.IsA("vtkMRMLDisplayableNode") and not node.IsA("vtkMRMLVolumeNode"):
-                    node.SetDisplayVisibility(False)
+            self._nodes.folder.hide()
 
     def remove(self) -> None:
         self._nodes.folder.remove()

@@ -9,7 +9,7 @@ from ..evaluation.opening import LabelLayer, OpenCase
 from ..evaluation.picture import shown_axis
 from ..geometry.grid import Array, Grid
 from ..geometry.orientation import plane_axis, standard_grid
-from ..palette import NOT_SCORED_HEX, PREDICTION_HEX, STRUCTURE_HEXES
+from ..palette import NOT_SCORED_HEX, PREDICTION_HEX, STRUCTURE_HEXES, looks_like_reference
 from ..regions.discs import NOT_SCORED
 
 _MOST_SAMPLES = 2**21  # per layer
@@ -84,7 +84,10 @@ def structure_colours(case: OpenCase) -> dict[str, str]:
         [case.measured.split.reference, case.measured.split.prediction] if case.measured else [case.anchor]
     )
     segments = [segment for side in sides if side for segment in side.segments]
-    colours = {segment.title: segment.colour for segment in reversed(segments) if segment.colour}
+    colours: dict[str, str] = {}
+    for segment in segments:
+        if segment.colour and not looks_like_reference(segment.colour):
+            colours.setdefault(segment.title, segment.colour)
     numbers_taken: set[int] = set()
     for segment in segments:
         if segment.title not in colours:

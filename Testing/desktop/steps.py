@@ -38,6 +38,7 @@ def review(user):
     for study in sorted(user.work.glob("real/*")):
         _dropped_study(user, study, "PROMISE12")
     _preview(user)
+    _interrupted_editing(user)
     _guest(user)
     _nodes(user)
     with user.step("Reload and Test passes, and leaves no keys behind"):
@@ -170,7 +171,8 @@ def _dropped_study(user, study, protocol):
         user.click("doneButton")
         assert user.viewer.exhibit.case.pair.dice < before
         assert user.panel.context.widget.width == panel_width
-        assert "→" in " ".join(cell for row in user.rows("regionTable") for cell in row)
+        assert "before" in [row[0].strip() for row in user.rows("regionTable")]
+        user.check_in_sight(*FOR_A_VERDICT)
         assert user.rows("worklistTable")[0][-1] == "Minor edit, corrected"
     with user.step(f"{study.name}: verdicts are exported"):
         user.expect_folder(user.work / f"{study.name}-verdicts")
@@ -203,14 +205,14 @@ def _audit(user):
         assert (tab.team, tab.case) == ("Cedar", "Spine04")
         ui.auditLists.setCurrentWidget(ui.casesPage)
         user.idle()
-        user.click_cell("caseTable", 2, column=2)
+        user.click_cell("caseTable", 2, column=1)
         assert (tab.team, tab.case) == ("Aster", "Spine03")
         _click_mark(user, "Elder", index=4)
         user.wait_until(lambda: (tab.team, tab.case) == ("Elder", "Spine05"), seconds=20)
     with user.step("A decision shows with its reason"):
         ui.reasonEdit.setText("motion")
         user.click("excludeButton")
-        assert user.rows("caseTable")[4][:2] == ["Spine05", "Excluded: motion"]
+        assert user.rows("caseTable")[4][0] == "Excluded: motion"
     with user.step("Close Scene gives the views back, and the plot returns with the next outlier"):
         user.window.findChild("QAction", "FileCloseSceneAction").trigger()
         user.idle()
@@ -235,7 +237,37 @@ def _preview(user):
         assert not slicer.mrmlScene.IsNodePresent(preview)
 
 
+def _interrupted_editing(user):
+    editor = user.panel.review_tab.correction_box.editor
+    with user.step("Another layout hides the case and rests the editor, until the case is shown again"):
+        user.click("correctButton")
+        editor.setActiveEffectByName("Paint")
+        slicer.app.layoutManager().setLayout(slicer.vtkMRMLLayoutNode.SlicerLayoutOneUpRedSliceView)
+        user.idle()
+        user.press("1")
+        assert editor.activeEffect() is None
+        slicer.app.layoutManager().setLayout(slicer.vtkMRMLLayoutNode.SlicerLayoutFourUpView)
+        user.click("showCaseButton")
+        assert "ChallengeEval1" in user.shown_views()
+    with user.step("The editor outlasts the Save dialog, and ends with Close Scene"):
+        user.expect(lambda dialog: dialog.reject())
+        user.window.findChild("QAction", "FileSaveSceneAction").trigger()
+        user.wait_until(lambda: "ChallengeEval1" in user.shown_views())
+        assert editor.visible and editor.sourceVolumeNode()
+        slicer.mrmlScene.Clear()
+        user.idle()
+        assert not editor.visible
+        user.press("n")
+        user.click("correctButton")
+        user.click("discardButton")
+
+
 def _guest(user):
+    with user.step("The next case leaves the user's point list the active one"):
+        points = slicer.mrmlScene.AddNewNodeByClass("vtkMRMLMarkupsFiducialNode")
+        user.press("n")
+        assert slicer.app.applicationLogic().GetSelectionNode().GetActivePlaceNodeID() == points.GetID()
+        slicer.mrmlScene.RemoveNode(points)
     with user.step("The user's segmentation stays out of the module's views, and the case out of theirs"):
         spine = user.work / "cache/ChallengeEval/spine"
         mine = slicer.util.loadSegmentation(str(spine / "reference/Spine03_Labels.nii.gz"))

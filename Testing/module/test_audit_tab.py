@@ -7,6 +7,7 @@ import pytest
 import ChallengeEvalLib as ce
 from ChallengeEvalLib import pipeline
 from ChallengeEvalLib.geometry.grid import lps_to_ras
+from ChallengeEvalLib.palette import team_hex
 from ChallengeEvalLib.remarks import worst_region
 from ChallengeEvalLib.report import outputs
 from support.cases import box, island, moved, save, save_challenge, table
@@ -51,7 +52,8 @@ def test_an_audit_of_the_real_prostates(app):
     audit(app, "out")
     before = app.rows("leaderboardTable")
     assert [row[1] for row in before] == [row["team"] for row in table("out/leaderboard.csv")]
-    assert app.rows("outlierTable")[0] == ["11050_1001070", "all", "Suspect reference", ""]
+    assert app.rows("outlierTable")[0] == ["11050_1001070", "2 teams", "Suspect reference", ""]
+    assert app.ui.explanationLabel.text.startswith("2 of 3 teams fail here")
     worst = lps_to_ras(worst_region(app.case.pair.regions).worst_error.lps_mm)
     plane = slicer.util.arrayFromVTKMatrix(views(app)[0].GetSliceToRAS())
     assert (worst - plane[:3, 3]) @ plane[:3, 2] == pytest.approx(0, abs=1e-3)
@@ -81,8 +83,8 @@ def test_keys_step_through_the_outliers_also_past_a_decision(app, demo):
 def test_any_pair_opens_from_the_table_the_leaderboard_or_the_plot(app, shared_demo):
     audit(app, shared_demo / "spine/results")
     show_list(app, "cases")
-    app.click_row("caseTable", 6, column=3)
-    assert (open_pair(app), app.rows("caseTable")[6][3]) == (("Birch", "Spine07"), "missing")
+    app.click_row("caseTable", 6, column=2)
+    assert (open_pair(app), app.rows("caseTable")[6][2]) == (("Birch", "Spine07"), "missing")
     show_list(app, "leaderboard")
     app.click_row("leaderboardTable", 0)
     assert open_pair(app) == ("Aster", "Spine07")
@@ -104,6 +106,10 @@ def test_the_plot_holds_every_mark_in_the_colour_of_its_teams_outlines(app, shar
     assert app.viewer.other_teams == {}
 
 
+def test_two_dozen_teams_differ_in_colour():
+    assert len({team_hex(position) for position in range(24)}) == 24
+
+
 def test_the_plot_comes_back_after_the_scene_was_closed(app, shared_demo):
     audit(app, shared_demo / "spine/results")
     app.scene.Clear(False)
@@ -118,13 +124,10 @@ def test_decisions_show_with_their_reasons_when_results_are_opened_again(app):
     pipeline.decide("out", "c3", "exclude", "motion")
     audit(app, "out")
     show_list(app, "cases")
-    assert [row[:2] for row in app.rows("caseTable")] == [
-        ["c1", "Kept: checked"],
-        ["c2", ""],
-        ["c3", "Excluded: motion"],
-    ]
+    assert [app.ui.caseTable.verticalHeaderItem(row).text() for row in range(3)] == ["c1 ✓", "c2", "c3 ✗"]
+    assert [row[0] for row in app.rows("caseTable")] == ["Kept: checked", "", "Excluded: motion"]
     assert app.ui.auditLists.tabText(1) == "Cases (2 decided)"
-    app.click_row("caseTable", 2, column=3)
+    app.click_row("caseTable", 2, column=2)
     assert app.ui.explanationLabel.text == "Excluded: motion"
 
 

@@ -111,6 +111,53 @@ def test_without_an_image_a_blank_one_gives_the_sliders_a_grid(app):
     assert logic.GetLowestVolumeSliceSpacing()[2] == pytest.approx(3)
 
 
+def evaluate_files(app, **paths):
+    app.ui.caseInputs.collapsed = False
+    app.fill(**paths)
+    app.click("evaluateButton")
+
+
+@pytest.mark.parametrize(
+    ("images", "next_reference", "shown"),
+    [
+        ("scans/p1.nii", "truth/p2.nii", None),
+        ("scans", "truth/p2.nii", "p2.nii"),
+        ("scans", "another study/p2.nii", None),
+        ("scans/p1.nii", "truth/p1.nii", "p1.nii"),
+    ],
+)
+def test_the_last_patients_image_is_not_shown_under_the_next(app, images, next_reference, shown):
+    for name in ("scans/p1.nii", "scans/p2.nii", "truth/p1.nii", next_reference):
+        save(name, box())
+    evaluate_files(app, reference="truth/p1.nii", prediction=save("guess.nii", moved()), images=images)
+    evaluate_files(app, reference=next_reference)
+    names = [image.source.name for image in app.case.files.images.values()]
+    assert names == ([shown] if shown else [])
+    assert ("Images was emptied" in app.message) == (shown is None)
+
+
+def test_an_image_that_lies_elsewhere_is_named(app):
+    scan = save("far.nii", box().astype(np.int16), origin=(500, 0, 0))
+    evaluate_files(app, reference=save("a.nii", box()), prediction=save("b.nii", moved()), images=scan)
+    assert app.ui.findingsText.visible
+    assert "far.nii: this image lies elsewhere" in app.ui.findingsText.plainText
+
+
+@pytest.mark.parametrize("kind", ["label map", "segmentation"])
+def test_nodes_that_were_edited_in_another_module_are_evaluated_again(app, kind):
+    truth, guess = load(app, save("truth.nrrd", box())), load(app, save("guess.nrrd", moved()))
+    drawn = as_segmentation(app, guess)
+    evaluate_nodes(app, truth, drawn if kind == "segmentation" else guess)
+    app.select_module("Data")
+    segment_id = drawn.GetSegmentation().GetNthSegmentID(0)
+    slicer.util.updateSegmentBinaryLabelmapFromArray(box(), drawn, segment_id, truth)
+    slicer.util.updateVolumeFromArray(guess, box())
+    app.select_module("ChallengeEval")
+    app.wait_until(lambda: app.case.pair.dice == 1, 10)
+    assert app.rows("regionTable")[0][1] == "1.000"
+    assert app.viewer.nodes.mark.GetNumberOfControlPoints() == 0
+
+
 def test_only_the_references_own_images_are_ticked(app):
     grey = box().astype(np.int16)
     own = [load(app, save(f"p1_{contrast}.nrrd", grey), is_labels=False) for contrast in ("t1", "t2")]

@@ -9,6 +9,7 @@ from support.cases import box, image, moved, save, spine
 
 slicer = pytest.importorskip("slicer")
 from ChallengeEvalLib.scene.folder import segments_of  # noqa: E402
+from ChallengeEvalLib.scene.reading import stored_grid  # noqa: E402
 from support.panel import backgrounds, colours, filled_voxels, load, review  # noqa: E402
 
 LEVELS = list(ce.load_protocol("ivdm3seg").regions.levels)
@@ -21,10 +22,14 @@ def paint(app, name, voxels, like="reference/c1.nii.gz"):
     slicer.util.updateSegmentBinaryLabelmapFromArray(voxels.astype(np.uint8), node, segment_id, volume)
 
 
-def correct(app, reference, prediction):
+def dice_cells(app):
+    return [[row[0].strip(), row[1]] for row in app.rows("regionTable")]
+
+
+def correct(app, reference, prediction, order="By name"):
     save("reference/c1.nii.gz", reference)
     save("team/c1.nii.gz", prediction)
-    review(app, "team", "reference")
+    review(app, "team", "reference", order=order)
     app.click("correctButton")
 
 
@@ -39,7 +44,7 @@ def test_one_click_leads_back_and_everything_on_show_follows(app):
     app.click("doneButton")
     app.wait_for_surfaces()
     assert app.ui.headlineLabel.text.startswith("c1 team, corrected: label 1 is 3 mm too large")
-    assert app.rows("regionTable")[0][1] == "0.833 → 0.923"
+    assert dice_cells(app) == [["Label 1", "0.923"], ["before", "0.833"]]
     assert filled_voxels(app) == [144, 0]
     assert app.viewer.nodes.surfaces.models["prediction"].GetPolyData().GetScalarRange() == (0, 3)
     assert app.rows("worklistTable")[0][-1] == "Corrected"
@@ -56,7 +61,7 @@ def test_a_later_review_shows_that_a_correction_exists(app):
     review(app, "team", "reference")
     assert app.rows("worklistTable")[0][-1] == "Minor edit, corrected"
     app.click("correctionCheck")
-    assert app.rows("regionTable")[0][1] == "0.833 → 1.000"
+    assert dice_cells(app) == [["Label 1", "1.000"], ["before", "0.833"]]
 
 
 def test_a_correction_keeps_the_grid_the_labels_and_hidden_segments(app):
@@ -71,10 +76,7 @@ def test_a_correction_keeps_the_grid_the_labels_and_hidden_segments(app):
     node.GetDisplayNode().SetSegmentVisibility(node.GetSegmentation().GetNthSegmentID(0), False)
     paint(app, "Label 7", box())
     app.click("doneButton")
-    assert [row[:2] for row in app.rows("regionTable")] == [
-        ["Label 7", "0.833 → 1.000"],
-        ["Label 3", "1.000"],
-    ]
+    assert dice_cells(app) == [["Label 7", "1.000"], ["before", "0.833"], ["Label 3", "1.000"]]
     saved, theirs = sitk.ReadImage(SAVED), sitk.ReadImage("team/c1.nii.gz")
     assert saved.GetOrigin() == theirs.GetOrigin()
     assert saved.GetDirection() == theirs.GetDirection()
@@ -109,7 +111,7 @@ def test_numbers_are_edited_under_the_references_names(app):
     ]
     paint(app, "spleen", box(9))
     app.click("doneButton")
-    assert app.rows("regionTable")[1][:2] == ["spleen", "0.000 → 1.000"]
+    assert dice_cells(app)[1:] == [["spleen", "1.000"], ["before", "0.000"]]
 
 
 @pytest.mark.parametrize(
@@ -168,3 +170,91 @@ def test_the_editor_leaves_each_view_its_contrast(app, demo):
     app.click("correctButton")
     assert backgrounds(app) == ["Water", "Fat", "In-phase", "Opposed-phase"]
     assert app.scene.GetSingletonNode("Red", "vtkMRMLSliceCompositeNode").GetBackgroundVolumeID() is None
+
+
+def test_the_editor_has_every_tool_that_changes_segments(app):
+    correct(app, box(), moved())
+    assert app.editor.effectNameOrder() == ("Paint", "Of another extension")
+    assert not app.editor.unorderedEffectsVisible
+
+
+def test_a_cropped_prediction_can_be_corrected_beyond_its_grid(app):
+    correct(app, box(), image(box())[8:20, 8:20, 4:7])
+    assert stored_grid(app.editor.segmentationNode()).shape == box().shape
+    paint(app, "Label 1", box())
+    app.click("doneButton")
+    assert app.case.pair.dice == 1
+    assert saved_voxels().shape == (6, 12, 12)
+
+
+def test_a_correction_can_be_deleted(app):
+    correct(app, box(), moved())
+    paint(app, "Label 1", box())
+    app.click("doneButton")
+    app.answer = False
+    app.click("deleteCorrectionButton")
+    assert Path(SAVED).exists()
+    app.answer = True
+    app.click("deleteCorrectionButton")
+    assert not Path(SAVED).exists()
+    assert dice_cells(app) == [["Label 1", "0.833"]]
+    assert app.rows("worklistTable")[0][-1] == ""
+    assert not app.ui.correctionCheck.visible
+
+
+def test_an_emptied_copy_is_saved_only_if_the_reviewer_says_so(app):
+    correct(app, box(), moved())
+    paint(app, "Label 1", box() * 0)
+    app.answer = False
+    app.click("doneButton")
+    assert app.ui.correctionBox.visible
+    assert not Path(SAVED).exists()
+    app.answer = True
+    app.click("doneButton")
+    assert not saved_voxels().any()
+
+
+def test_saving_the_scene_saves_the_edits_and_keeps_the_editor_open(app):
+    correct(app, box(), moved())
+    paint(app, "Label 1", box())
+    app.save_scene("case.mrb")
+    app.wait_until(lambda: app.viewer.nodes)
+    np.testing.assert_array_equal(saved_voxels(), box())
+    assert app.editor.sourceVolumeNode() is app.viewer.nodes.volumes["No image"]
+    app.click("doneButton")
+    assert app.case.pair.dice == 1
+
+
+def test_nothing_can_be_painted_while_the_views_are_the_users(app):
+    correct(app, box(), moved())
+    paint(app, "Label 1", box())
+    app.layout_manager.setLayout(slicer.vtkMRMLLayoutNode.SlicerLayoutOneUpRedSliceView)
+    app.wait_until(lambda: app.ui.hiddenCaseBox.visible, 5)
+    assert app.editor.sourceVolumeNode() is None
+    assert not app.editor.enabled
+    app.click("showCaseButton")
+    assert app.editor.enabled
+    app.click("doneButton")
+    assert app.case.pair.dice == 1
+
+
+def test_a_blinded_reviewer_learns_no_name_from_an_unwritable_correction(app):
+    correct(app, box(), moved(), order="Shuffled and blinded")
+    paint(app, "Label 1", box())
+    Path("team-review/corrections").write_text("in the way")
+    app.click("doneButton")
+    assert app.message == "The review folder cannot be used: Not a directory."
+    Path("team-review/corrections").unlink()
+
+
+def test_a_damaged_correction_names_no_case_to_a_blinded_reviewer_and_has_a_way_out(app):
+    correct(app, box(), moved(), order="Shuffled and blinded")
+    paint(app, "Label 1", box())
+    app.click("doneButton")
+    Path(SAVED).write_bytes(Path(SAVED).read_bytes()[:60])
+    app.click("correctButton")
+    assert "Delete it to start again" in app.message
+    assert "c1" not in app.message
+    app.click("deleteCorrectionButton")
+    app.click("correctButton")
+    assert app.ui.correctionBox.visible

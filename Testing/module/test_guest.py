@@ -10,7 +10,7 @@ import ChallengeEvalLib as ce
 from support.cases import box, moved, save, save_challenge
 
 slicer = pytest.importorskip("slicer")
-from support.panel import as_segmentation, backgrounds, load, review, views  # noqa: E402
+from support.panel import as_segmentation, backgrounds, load, review, stored, views  # noqa: E402
 
 LAYOUTS = slicer.vtkMRMLLayoutNode
 OWN_VIEWS = ["ChallengeEval1", "ChallengeEval3D", "ChallengeEval2", "ChallengeEval3"]
@@ -72,6 +72,9 @@ def test_a_ruler_that_is_placed_on_a_case_shows_on_that_case_only(app):
     ruler = app.scene.AddNewNodeByClass("vtkMRMLMarkupsLineNode")
     ruler.CreateDefaultDisplayNodes()
     app.wait_until(lambda: "ChallengeEval1" in shown_in(ruler.GetDisplayNode()), 5)
+    app.select_module("Data")
+    app.select_module("ChallengeEval")
+    assert "ChallengeEval1" in shown_in(ruler.GetDisplayNode())
     app.press("n")
     assert "ChallengeEval1" not in shown_in(ruler.GetDisplayNode())
 
@@ -129,6 +132,30 @@ def test_a_layout_that_the_user_picks_meanwhile_is_kept(app):
     assert app.layout_manager.shown_views == OWN_VIEWS
     app.select_module("Data")
     assert app.layout_manager.shown_views == ["1"]
+
+
+def test_no_verdict_is_given_while_the_users_own_views_are_on_show(app):
+    open_case(app)
+    app.layout_manager.setLayout(LAYOUTS.SlicerLayoutOneUpRedSliceView)
+    app.wait_until(lambda: app.ui.hiddenCaseBox.visible, 5)
+    app.press("1")
+    assert stored("teams/a-review") == []
+    assert not app.ui.correctButton.enabled
+    app.press("w1")
+    assert app.layout_manager.shown_views == OWN_VIEWS
+    assert not app.ui.hiddenCaseBox.visible
+    assert stored("teams/a-review") == [("c1", "a", "", "accept", "")]
+
+
+def test_the_users_point_list_stays_the_one_that_the_mouse_adds_to(app):
+    selection = slicer.app.applicationLogic().GetSelectionNode()
+    curve = app.scene.AddNewNodeByClass("vtkMRMLMarkupsCurveNode")
+    assert selection.GetActivePlaceNodeID() == curve.GetID()
+    open_case(app)
+    app.press("n")
+    app.click("toSceneButton")
+    assert selection.GetActivePlaceNodeID() == curve.GetID()
+    assert selection.GetActivePlaceNodeClassName() == "vtkMRMLMarkupsCurveNode"
 
 
 def test_mere_viewing_gives_slicer_nothing_to_save(app):
@@ -196,6 +223,16 @@ def test_a_case_can_be_handed_to_the_other_modules(app):
     app.select_module("Data")
     assert "c1 a prediction" in displayable_names(app)
     assert shown_in(slicer.util.getNode("c1 a prediction").GetDisplayNode()) >= set(FOUR_UP)
+
+
+def test_a_second_case_that_is_handed_over_hides_the_first(app):
+    open_case(app)
+    app.click("toSceneButton")
+    app.press("n")
+    app.click("toSceneButton")
+    assert not slicer.util.getNode("c1 a prediction").GetDisplayVisibility()
+    assert not slicer.util.getNode("c1 a prediction surface").GetDisplayVisibility()
+    assert slicer.util.getNode("c2 a prediction").GetDisplayVisibility()
 
 
 @pytest.mark.parametrize(

@@ -86,14 +86,17 @@ def test_a_label_keeps_its_colour_whichever_others_a_case_has(app):
     assert set(colours(app.viewer.nodes.outlines["prediction"]).values()) == {rgb(PREDICTION_HEX)}
 
 
-def test_a_segment_keeps_the_colour_that_the_user_gave_it(app):
+@pytest.mark.parametrize(
+    ("given", "shown"), [((0.2, 0.4, 0.6), (0.2, 0.4, 0.6)), ((0.95, 0.84, 0.57), rgb(PREDICTION_HEX))]
+)
+def test_a_segment_keeps_its_colour_unless_that_looks_like_the_references(app, given, shown):
     node = as_segmentation(app, load(app, save("truth.nrrd", organs())))
-    node.GetSegmentation().GetNthSegment(0).SetColor(0.2, 0.4, 0.6)
+    node.GetSegmentation().GetNthSegment(0).SetColor(*given)
     app.click("nodesRadio")
     app.ui.referenceSelector.setCurrentNode(node)
     app.ui.predictionSelector.setCurrentNode(node)
     app.click("evaluateButton")
-    assert colours(app.viewer.nodes.outlines["prediction"])["Gland"] == pytest.approx((0.2, 0.4, 0.6))
+    assert colours(app.viewer.nodes.outlines["prediction"])["Gland"] == pytest.approx(shown)
 
 
 def test_a_window_set_on_mr_lasts_and_follows_the_scanners_scale(app):

@@ -97,6 +97,19 @@ def test_a_blinded_review_shows_no_team_and_no_score(app, demo):
     assert not slicer.util.getNodesByClass("vtkMRMLTableNode")
 
 
+@pytest.mark.parametrize(
+    ("threshold", "words"), [("", "soft map or an image and not a mask"), ("127", "threshold leaves nothing")]
+)
+def test_a_blinded_review_shows_a_fault_of_the_setup_without_names(app, threshold, words):
+    save_challenge({"Alder": lambda _: moved() * 0.7}, 1)
+    app.fill(threshold=threshold)
+    review(app, "teams", "reference", order="Shuffled and blinded")
+    assert app.ui.findingsText.visible
+    assert words in app.ui.findingsText.plainText
+    assert not re.search("Alder|c1", app.ui.findingsText.plainText)
+    assert ("threshold" in app.ui.sourcesSection.text) == bool(threshold)
+
+
 def test_a_review_resumes_after_cases_were_added_but_not_on_a_changed_file(app):
     save_challenge(PAIR)
     review(app, "teams/a", "reference")
@@ -157,6 +170,8 @@ def test_scoring_runs_in_a_child_that_can_be_stopped_and_puts_the_worst_first(ap
     assert (app.ui.scoringBar.value, app.rows("worklistTable")[0][:3]) == (12, ["c7", "a", "0.250"])
     app.press("1")
     assert stored("teams-review") == [("c1", "a", "", "accept", "")]
+    app.press("n")
+    assert app.case.files.title == "c7 a"
 
 
 def test_after_a_stop_the_finished_cases_show_their_dice(app):
@@ -227,6 +242,23 @@ def test_remembered_references_give_way_to_those_of_another_study(app):
     app.fill(worklist="second")
     app.click("openWorklistButton")
     assert app.case.pair.dice == 1
+
+
+def test_remembered_images_are_not_shown_under_another_studys_cases(app):
+    save("first/scans/c1.nii", box().astype(np.int16))
+    for study in ("first", "second"):
+        save(f"{study}/truth/c1.nii", box())
+        save(f"{study}/unet/c1.nii", moved())
+    app.open_tab("review")
+    app.fill(worklist="first/unet", worklistReference="first/truth", worklistImages="first/scans")
+    app.ui.reviewerEdit.setFocus()
+    app.press("Ada\n")
+    assert len(app.case.images) == 1
+    app.ui.sourcesSection.collapsed = False
+    app.fill(worklist="second/unet", worklistReference="second/truth")
+    app.click("openWorklistButton")
+    assert app.case.images == {}
+    assert "Images was emptied" in app.message
 
 
 def test_a_review_of_a_read_only_folder_is_stored_elsewhere_and_says_where(app, monkeypatch):

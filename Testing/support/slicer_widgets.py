@@ -107,9 +107,13 @@ class qMRMLSegmentEditorWidget(QtWidgets.QWidget):
     switchToSegmentationsButtonVisible = _stored(bool, "switchToSegmentationsButtonVisible")
     specifyGeometryButtonVisible = _stored(bool, "specifyGeometryButtonVisible")
 
+    _unorderedEffectsVisible = True
+    unorderedEffectsVisible = _stored(bool, "unorderedEffectsVisible")
+
     def __init__(self):
         super().__init__()
         self._state = None
+        self._order = ["Paint", "Mask volume"]
         self.has_keys = False
         for name in ("SegmentationNodeComboBox", "SourceVolumeNodeComboBox"):
             _EditorSelector(self).setObjectName(name)
@@ -138,6 +142,15 @@ class qMRMLSegmentEditorWidget(QtWidgets.QWidget):
 
     def currentSegmentID(self):
         return self._state.GetSelectedSegmentID()
+
+    def effectNameOrder(self):
+        return self._order
+
+    def setEffectNameOrder(self, names):
+        self._order = names
+
+    def availableEffectNames(self):
+        return ["Mask volume", "Paint", "Of another extension"]
 
     def installKeyboardShortcuts(self):
         self.has_keys = True
