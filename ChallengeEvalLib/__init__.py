@@ -3,24 +3,24 @@
 import importlib
 from typing import TYPE_CHECKING, Any
 
-from .version import __version__
+from .base.version import __version__
 
 if TYPE_CHECKING:
-    from .arrays import score_arrays
-    from .errors import ChallengeEvalError
-    from .pipeline import evaluate
+    from .api import evaluate
+    from .base.errors import ChallengeEvalError
     from .protocols.loading import load_protocol
-    from .results import load_results
+    from .results.storage import load_results
+    from .scoring.arrays import score_arrays
 
 __all__ = ["ChallengeEvalError", "__version__", "evaluate", "load_protocol", "load_results", "score_arrays"]
 
 # Imported on first use, so that `challenge-eval --help` and Slicer's start do not wait for SciPy.
 _MODULES = {
-    "ChallengeEvalError": "errors",
-    "evaluate": "pipeline",
+    "ChallengeEvalError": "base.errors",
+    "evaluate": "api",
     "load_protocol": "protocols.loading",
-    "load_results": "results",
-    "score_arrays": "arrays",
+    "load_results": "results.storage",
+    "score_arrays": "scoring.arrays",
 }
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 import ChallengeEvalLib as ce
-from ChallengeEvalLib.findings import Code
+from ChallengeEvalLib.base.findings import Code
 from ChallengeEvalLib.metrics.catalogue import METRICS
 from support.cases import command
 from support.data import ROOT

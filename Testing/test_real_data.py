@@ -10,10 +10,10 @@ import pytest
 import SimpleITK as sitk
 
 import ChallengeEvalLib as ce
-from ChallengeEvalLib.io.formats import read_image
-from ChallengeEvalLib.io.sources import Folder, Source
-from ChallengeEvalLib.protocols.scoring import region_scores
-from ChallengeEvalLib.ranking.schemes import SCHEMES
+from ChallengeEvalLib.analysis.schemes import SCHEMES
+from ChallengeEvalLib.formats.reading import read_image
+from ChallengeEvalLib.formats.sources import Folder, Source
+from ChallengeEvalLib.protocols.score_mapping import region_scores
 from support.cases import codes, command, message, score, table
 from support.data import DATA, needs_data
 

@@ -2,7 +2,6 @@
 
 import ast
 import json
-import re
 import shutil
 import subprocess
 from pathlib import Path
@@ -14,11 +13,24 @@ from support.data import ROOT
 
 LIBRARY = ROOT / "ChallengeEvalLib"
 # Each may import only from those before it.
-LAYERS = re.findall(
-    r"\w+",
-    "version findings errors limits files records palette geometry metrics labelling protocols results "
-    "remarks regions diagnosis io evaluation ranking audit report arrays pipeline review containers demo "
-    "mesh scene cli",
+LAYERS = (
+    "base",
+    "geometry",
+    "metrics",
+    "protocols",
+    "results",
+    "formats",
+    "cases",
+    "scoring",
+    "batch",
+    "analysis",
+    "report",
+    "api",
+    "review",
+    "containers",
+    "demo",
+    "scene",
+    "cli",
 )
 
 # What `find_package(Slicer)` brings, reduced to where its macro installs the files.

@@ -2,12 +2,13 @@
 
 from typing import Any
 
-from ChallengeEvalLib.audit import REASONS, Outlier
-from ChallengeEvalLib.evaluation.settling import standing_decisions
-from ChallengeEvalLib.palette import team_hex
-from ChallengeEvalLib.report.digest import Digest
-from ChallengeEvalLib.report.numbers import counted, headline_column, rank_range
-from ChallengeEvalLib.results import PairResult, Results
+from ChallengeEvalLib.analysis.evaluation import Evaluation
+from ChallengeEvalLib.analysis.outliers import REASONS, Outlier
+from ChallengeEvalLib.base.names import counted
+from ChallengeEvalLib.base.palette import team_hex
+from ChallengeEvalLib.report.numbers import rank_range, ranked_columns
+from ChallengeEvalLib.results.decisions import standing_decisions
+from ChallengeEvalLib.results.record import PairResult, Results
 from ChallengeEvalLib.review.auditing import decision_in_words
 
 from .tables import WIDEST_COLUMN_PX, fill_table, fit_columns, swatch
@@ -44,18 +45,18 @@ def list_cases(table: Any, results: Results) -> None:
     table.verticalHeader().setVisible(True)
 
 
-def list_standings(table: Any, digest: Digest, earlier_ranks: dict[str, int]) -> None:
-    protocol = digest.results.protocol
-    columns = [headline_column(key, protocol) for key in protocol.ranking.by]
+def list_standings(table: Any, evaluation: Evaluation, earlier_ranks: dict[str, int]) -> None:
+    protocol = evaluation.results.protocol
+    columns = ranked_columns(protocol)
     rows = []
-    for standing in digest.analysis.standings:
+    for standing in evaluation.analysis.standings:
         earlier = earlier_ranks.get(standing.team, standing.rank)
         rank = str(standing.rank) if earlier == standing.rank else f"{standing.rank} (was {earlier})"
         values = [column.text(standing.aggregates[column.key]) for column in columns]
         rows.append([rank, standing.team, *values, rank_range(standing.rank_interval)])
     fill_table(table, ["Rank", "Team", *(column.heading for column in columns), "Rank, 95 %"], rows)
-    colours = team_colours(digest.results)
-    for row, standing in enumerate(digest.analysis.standings):
+    colours = team_colours(evaluation.results)
+    for row, standing in enumerate(evaluation.analysis.standings):
         table.item(row, 1).setIcon(swatch(colours[standing.team]))
     fit_columns(table)
 

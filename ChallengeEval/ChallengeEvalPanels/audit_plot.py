@@ -6,7 +6,7 @@ from typing import Any
 
 import vtk
 
-from ChallengeEvalLib.results import Results
+from ChallengeEvalLib.results.record import Results
 from ChallengeEvalLib.scene.plot import DicePlot
 
 from . import desktop

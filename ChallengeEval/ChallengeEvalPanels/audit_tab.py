@@ -5,15 +5,16 @@ import textwrap
 from pathlib import Path
 from typing import Literal
 
-from ChallengeEvalLib.audit import Outlier
-from ChallengeEvalLib.errors import ChallengeEvalError
-from ChallengeEvalLib.evaluation.opening import open_result
-from ChallengeEvalLib.evaluation.settling import standing_decisions
-from ChallengeEvalLib.pipeline import decide, rank_results, results_folder
-from ChallengeEvalLib.report.digest import Digest
+from ChallengeEvalLib.analysis.evaluation import Evaluation
+from ChallengeEvalLib.analysis.outliers import Outlier
+from ChallengeEvalLib.api import decide, rank_results
+from ChallengeEvalLib.base.errors import ChallengeEvalError
 from ChallengeEvalLib.report.outputs import has_current_report, missing_html_packages
-from ChallengeEvalLib.results import Results, load_results
+from ChallengeEvalLib.results.decisions import standing_decisions
+from ChallengeEvalLib.results.record import Results
+from ChallengeEvalLib.results.storage import load_results, results_folder
 from ChallengeEvalLib.review.auditing import decision_in_words, outliers_to_audit
+from ChallengeEvalLib.review.opening import open_result
 from ChallengeEvalLib.scene.exhibit import Exhibit
 
 from . import desktop
@@ -32,7 +33,7 @@ _LONGEST_EXPLANATION = 170  # letters; more would squeeze the lists on a laptop
 class AuditTab:
     def __init__(self, context: PanelContext, stage: Stage, view: CaseView) -> None:
         self._context, self._ui, self._stage, self._view = context, context.ui, stage, view
-        self.digest: Digest | None = None
+        self.evaluation: Evaluation | None = None
         self.folder = Path()
         self.team = self.case = ""
         self._is_open = False  # whether the case on show is this tab's
@@ -61,11 +62,11 @@ class AuditTab:
 
     @property
     def results(self) -> Results:
-        assert self.digest
-        return self.digest.results
+        assert self.evaluation
+        return self.evaluation.results
 
     def enter(self) -> None:
-        if self.digest:
+        if self.evaluation:
             self._show_pair(self.team, self.case)
 
     def open_path(self, path: Path) -> None:
@@ -75,11 +76,11 @@ class AuditTab:
     def open(self) -> None:
         folder = results_folder(self._results_path.required("a results folder"))
         with desktop.busy():
-            digest = Digest.of(load_results(folder))
+            evaluation = Evaluation.of(load_results(folder))
         self._results_path.remember()
         self._view.leave()
         self.folder, self._position = folder, -1
-        self._list(digest, earlier_ranks={})
+        self._list(evaluation, earlier_ranks={})
         self._ui.auditBox.setVisible(True)
         if self._outliers:
             self._ui.auditLists.setCurrentWidget(self._ui.outliersPage)
@@ -89,12 +90,12 @@ class AuditTab:
             self._show_pair(self.results.teams[0].team, self.results.cases[0].case)
             self._context.say("Nothing stands out.")
 
-    def _list(self, digest: Digest, earlier_ranks: dict[str, int]) -> None:
-        ui, results = self._ui, digest.results
-        self.digest, self._outliers = digest, outliers_to_audit(digest)
+    def _list(self, evaluation: Evaluation, earlier_ranks: dict[str, int]) -> None:
+        ui, results = self._ui, evaluation.results
+        self.evaluation, self._outliers = evaluation, outliers_to_audit(evaluation)
         self.plot.remove()
         list_outliers(ui.outlierTable, self._outliers, results)
-        list_standings(ui.leaderboardTable, digest, earlier_ranks)
+        list_standings(ui.leaderboardTable, evaluation, earlier_ranks)
         ui.caseTable.setRowCount(0)
         self._list_cases()
         decided = len(standing_decisions(results))
@@ -105,7 +106,7 @@ class AuditTab:
         """Only once it is looked at, since it has a cell for every pair."""
         ui = self._ui
         if (
-            self.digest
+            self.evaluation
             and ui.auditLists.currentWidget().objectName == "casesPage"
             and not ui.caseTable.rowCount
         ):
@@ -138,8 +139,8 @@ class AuditTab:
         self._show_pair(team, self.results.cases[row].case)
 
     def _show_clicked_team(self, row: int) -> None:
-        assert self.digest
-        self._show_pair(self.digest.teams[row], self.case)
+        assert self.evaluation
+        self._show_pair(self.evaluation.teams[row], self.case)
 
     def _show_pair(self, team: str, case: str) -> None:
         """Any team on any case, at its worst error."""
@@ -147,7 +148,7 @@ class AuditTab:
         with desktop.busy():
             opened = open_result(self.results, team, case)
             self.team, self.case = team, case
-            exhibit = Exhibit(opened, opened.files.title, team_colour=team_colours(self.results)[team])
+            exhibit = Exhibit(opened, opened.inputs.title, team_colour=team_colours(self.results)[team])
             self._view.show(exhibit, with_plot=True)
         self._is_open = True
         self._teams.fill(self.results, team, case)
@@ -185,7 +186,7 @@ class AuditTab:
         self._ui.decisionBox.setVisible(False)
 
     def _decide(self, action: Literal["exclude", "keep"]) -> None:
-        assert self.digest
+        assert self.evaluation
         reason = self._ui.reasonEdit.text.strip()
         if not reason:
             self._ui.reasonEdit.setFocus()
@@ -195,7 +196,7 @@ class AuditTab:
                 "Without them, the decision is recorded, and the reports stay but are marked as outdated."
             )
             desktop.offer_install(missing_html_packages(), if_declined)
-        ranks = {standing.team: standing.rank for standing in self.digest.analysis.standings}
+        ranks = {standing.team: standing.rank for standing in self.evaluation.analysis.standings}
         with desktop.busy():
             self._list(decide(self.folder, self.case, action, reason), ranks)
         self._add_plot_and_teams()
@@ -203,7 +204,7 @@ class AuditTab:
         self._ui.reasonEdit.setText("")
         self._ui.reasonEdit.clearFocus()  # so that N steps on
         outcome = "excluded for every team" if action == "exclude" else "kept"
-        has_moved = any(ranks.get(one.team) != one.rank for one in self.digest.analysis.standings)
+        has_moved = any(ranks.get(one.team) != one.rank for one in self.evaluation.analysis.standings)
         self._context.say(
             f"{self.case} is {outcome}. {'Ranks have changed.' if has_moved else 'No rank changes.'}"
         )

@@ -7,11 +7,13 @@ from typing import Any
 
 import qt
 
-from ChallengeEvalLib.errors import ChallengeEvalError
+from ChallengeEvalLib.base.errors import ChallengeEvalError
+from ChallengeEvalLib.cases.references import has_images_named_for
 from ChallengeEvalLib.report.outputs import has_current_report, missing_html_packages
+from ChallengeEvalLib.review.single_case import CaseOfFiles, SingleCase
+from ChallengeEvalLib.scene.chosen_nodes import case_of_nodes, images_of
 from ChallengeEvalLib.scene.exhibit import Exhibit
 from ChallengeEvalLib.scene.reading import edit_stamp
-from ChallengeEvalLib.scene.single_case import SingleCase, has_images_named_for, images_of
 
 from . import desktop
 from .case_view import CaseView
@@ -81,7 +83,7 @@ class CaseTab:
 
     def _show(self, single: SingleCase) -> None:
         case = single.open()
-        self._evaluated = single, Exhibit(case, case.files.title)
+        self._evaluated = single, Exhibit(case, case.inputs.title)
         self._view.show(self._evaluated[1])
         self._ui.exportButton.setEnabled(True)
         self._ui.caseInputs.collapsed = case.pair is not None
@@ -93,12 +95,11 @@ class CaseTab:
         are_images_stale = self._are_images_stale(reference)
         if are_images_stale:
             self._images.set(None)
-        single = SingleCase(
+        single = CaseOfFiles(
             reference=reference,
             prediction=self._prediction.required("a prediction"),
             images=self._images.optional(),
-            protocol=self._protocol_box.protocol(),
-            threshold=self._protocol_box.threshold(),
+            rules=self._protocol_box.rules(),
         )
         for field in (self._reference, self._prediction, self._images):
             field.remember()
@@ -120,12 +121,11 @@ class CaseTab:
         if reference is None or prediction is None:
             raise ChallengeEvalError("Choose a reference and a prediction first.")
         read_nodes = functools.partial(
-            SingleCase.of_nodes,
+            case_of_nodes,
             reference,
             prediction,
             images=list(ui.imageSelector.checkedNodes()),
-            protocol=self._protocol_box.protocol(),
-            threshold=self._protocol_box.threshold(),
+            rules=self._protocol_box.rules(),
         )
         self._show_nodes([reference, prediction], read_nodes)
 

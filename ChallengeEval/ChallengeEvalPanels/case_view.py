@@ -2,16 +2,16 @@
 
 from collections.abc import Callable
 
-from ChallengeEvalLib.evaluation.opening import OpenCase
-from ChallengeEvalLib.evaluation.picture import CT_WINDOWS
-from ChallengeEvalLib.findings import Code, Finding
-from ChallengeEvalLib.palette import PREDICTION_HEX, REFERENCE_HEX, TOO_LARGE_HEX, TOO_SMALL_HEX
-from ChallengeEvalLib.remarks import headline
-from ChallengeEvalLib.report.numbers import counted
+from ChallengeEvalLib.base.findings import Code, Finding
+from ChallengeEvalLib.base.names import counted
+from ChallengeEvalLib.base.palette import PREDICTION_HEX, REFERENCE_HEX, TOO_LARGE_HEX, TOO_SMALL_HEX
+from ChallengeEvalLib.results.wording import headline
 from ChallengeEvalLib.review.blinding import blinded_findings
+from ChallengeEvalLib.review.opening import OpenCase
 from ChallengeEvalLib.scene.exhibit import Exhibit
 from ChallengeEvalLib.scene.folder import NodeFolder
 from ChallengeEvalLib.scene.stock_scene import add_to_scene
+from ChallengeEvalLib.scoring.thumbnail import CT_WINDOWS
 
 from . import desktop, settings
 from .context import PanelContext, in_panel_words
@@ -235,7 +235,7 @@ class CaseView:
 
 def _summary(case: OpenCase) -> str:
     if case.pair is None:
-        return "no reference" if case.prediction and not case.files.reference else "it cannot be scored"
+        return "no reference" if case.prediction and not case.inputs.reference else "it cannot be scored"
     score = "" if case.pair.score is None else f" (score {case.pair.score:.1f})"
     return headline(case.pair) + score
 

@@ -7,7 +7,7 @@ from typing import Any
 import qt
 import slicer
 
-from ChallengeEvalLib.errors import ChallengeEvalError
+from ChallengeEvalLib.base.errors import ChallengeEvalError
 from ChallengeEvalLib.scene.guest import keeping_saved
 
 from .keys import Keys

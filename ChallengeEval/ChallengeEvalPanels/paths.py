@@ -6,8 +6,8 @@ from typing import Any
 
 import qt
 
-from ChallengeEvalLib.errors import ChallengeEvalError
-from ChallengeEvalLib.io.listing import existing_path
+from ChallengeEvalLib.base.errors import ChallengeEvalError
+from ChallengeEvalLib.base.files import existing_path
 
 from . import settings
 from .context import PanelContext

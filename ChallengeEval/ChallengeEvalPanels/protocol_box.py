@@ -7,11 +7,12 @@ from typing import Any
 
 import qt
 
+from ChallengeEvalLib.base.errors import ChallengeEvalError
 from ChallengeEvalLib.cli.options import comma_list
-from ChallengeEvalLib.errors import ChallengeEvalError
-from ChallengeEvalLib.labelling.matching import parse_label_map
 from ChallengeEvalLib.protocols.loading import adjusted, load_protocol, preset_names
 from ChallengeEvalLib.protocols.protocol import Protocol
+from ChallengeEvalLib.scoring.labels.matching import parse_label_map
+from ChallengeEvalLib.scoring.rules import ScoringRules
 
 from . import settings
 from .context import PanelContext
@@ -62,6 +63,9 @@ class ProtocolBox:
             if math.isfinite(value := float(text.replace(",", "."))):
                 return value
         raise ChallengeEvalError(f"The threshold must be a number, not {text!r}.")
+
+    def rules(self) -> ScoringRules:
+        return ScoringRules(protocol=self.protocol(), threshold=self.threshold())
 
     def as_arguments(self) -> list[str]:
         """The same choices, for `challenge-eval evaluate`."""

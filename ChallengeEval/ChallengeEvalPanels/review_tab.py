@@ -4,13 +4,13 @@ import functools
 
 import slicer
 
-from ChallengeEvalLib.errors import ChallengeEvalError
-from ChallengeEvalLib.evaluation.opening import OpenCase
+from ChallengeEvalLib.base.errors import ChallengeEvalError
+from ChallengeEvalLib.base.names import counted
 from ChallengeEvalLib.geometry.stored import StoredImage
-from ChallengeEvalLib.remarks import structure_title
-from ChallengeEvalLib.report.numbers import counted
+from ChallengeEvalLib.results.wording import structure_title
 from ChallengeEvalLib.review.blinding import hiding_file_names
 from ChallengeEvalLib.review.corrections import delete_correction, load_correction
+from ChallengeEvalLib.review.opening import OpenCase
 from ChallengeEvalLib.review.session import ReviewSession
 from ChallengeEvalLib.review.verdicts import RATINGS
 from ChallengeEvalLib.review.worklist import Order

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from ChallengeEvalLib.review.scoring import BackgroundScoring
+from ChallengeEvalLib.review.background_scoring import BackgroundScoring
 from ChallengeEvalLib.review.worklist import Worklist
 
 from .context import PanelContext

@@ -9,7 +9,8 @@ from typing import Any
 import slicer
 
 from ChallengeEvalLib.demo import make_demo
-from ChallengeEvalLib.results import Results, load_results
+from ChallengeEvalLib.results.record import Results
+from ChallengeEvalLib.results.storage import load_results
 from ChallengeEvalLib.review.verdicts import VerdictLog
 
 from . import desktop, settings

@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from ChallengeEvalLib.remarks import error_in_words, structure_title, worst_first
 from ChallengeEvalLib.report.numbers import Column, column
-from ChallengeEvalLib.results import PairResult, RegionResult
+from ChallengeEvalLib.results.record import PairResult, RegionResult
+from ChallengeEvalLib.results.wording import error_in_words, structure_title, worst_first
 from ChallengeEvalLib.scene.exhibit import Exhibit
 
 from .tables import fill_table, fit_columns, height_of_rows, select_row, set_row_italic, swatch

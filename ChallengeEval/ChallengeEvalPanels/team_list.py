@@ -2,9 +2,9 @@
 
 import qt
 
-from ChallengeEvalLib.evaluation.opening import OpenCase, open_result
-from ChallengeEvalLib.findings import Code
-from ChallengeEvalLib.results import Results
+from ChallengeEvalLib.base.findings import Code
+from ChallengeEvalLib.results.record import Results
+from ChallengeEvalLib.review.opening import OpenCase, open_result
 from ChallengeEvalLib.scene.viewer import Viewer
 
 from . import desktop
@@ -54,4 +54,4 @@ class TeamList:
             if finding.severity == "error" or finding.code == Code.FILE_CHANGED.key
         ]
         if problems:
-            self._context.alert(f"{other.files.team}: {' '.join(problems)}")
+            self._context.alert(f"{other.inputs.team}: {' '.join(problems)}")

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import slicer
 
-from ChallengeEvalLib.files import digest
+from ChallengeEvalLib.base.files import fingerprint
 from ChallengeEvalLib.review.session import ReviewSession
 from ChallengeEvalLib.review.sources import Sources, propose
 from ChallengeEvalLib.review.worklist import Order, load_worklist
@@ -87,7 +87,7 @@ class WorklistBox:
         if not sources.is_results:
             sources = replace(sources, reference=self._reference.optional(), images=self._images.optional())
         if not (self._out.text or sources.can_store_review()):
-            name = f"{sources.review_folder.name}-{digest(sources.predictions)[:6]}"
+            name = f"{sources.review_folder.name}-{fingerprint(sources.predictions)[:6]}"
             self._out.set(Path(slicer.app.defaultScenePath, desktop.MODULE, name))
         return replace(sources, out=Path(self._out.text).expanduser().absolute() if self._out.text else None)
 

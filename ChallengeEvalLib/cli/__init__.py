@@ -9,8 +9,8 @@ import io
 import sys
 from collections.abc import Sequence
 
-from ..errors import ChallengeEvalError
-from ..version import __version__
+from ..base.errors import ChallengeEvalError
+from ..base.version import __version__
 from . import decide, demo, evaluate, grand_challenge, rank, run, scene, validate
 
 COMMANDS = {

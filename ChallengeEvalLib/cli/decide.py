@@ -12,15 +12,16 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
-    from ..pipeline import decide, results_folder
-    from .printing import print_digest
+    from ..api import decide
+    from ..results.storage import results_folder
+    from .printing import print_evaluation
 
     is_kept = options.exclude is None
-    digest = decide(
+    evaluation = decide(
         options.results,
         options.keep if is_kept else options.exclude,
         "keep" if is_kept else "exclude",
         options.reason,
     )
-    print_digest(digest, results_folder(options.results), True, with_findings=False)
+    print_evaluation(evaluation, results_folder(options.results), True, with_findings=False)
     return 0

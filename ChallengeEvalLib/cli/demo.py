@@ -2,7 +2,7 @@
 
 import argparse
 
-from ..errors import MissingPackageError
+from ..base.errors import MissingPackageError
 from .scene import write_scene
 
 
@@ -11,18 +11,18 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
+    from ..base.files import output_folder
+    from ..batch.workers import core_count
     from ..demo import CHALLENGES, make_demo
-    from ..evaluation.workers import core_count
-    from ..pipeline import output_folder
-    from .printing import print_digest, say
+    from .printing import print_evaluation, say
 
     out = output_folder(options.out)
     for name, challenge in CHALLENGES.items():
         say(f"\nA synthetic {name} challenge, under the protocol {challenge.protocol}\n")
-        digest = make_demo(name, out, core_count())
-        print_digest(digest, out / name / "results", True, with_findings=False)
+        evaluation = make_demo(name, out, core_count())
+        print_evaluation(evaluation, out / name / "results", True, with_findings=False)
         try:
-            write_scene(digest.results, *challenge.showpiece, out / name / "scene", True)
+            write_scene(evaluation.results, *challenge.showpiece, out / name / "scene", True)
         except MissingPackageError as error:
             say(f"warning: {error}")
     return 0

@@ -54,11 +54,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
-    from ..evaluation.case_job import CaseOutcome
-    from ..evaluation.workers import core_count
-    from ..labelling.matching import parse_label_map
-    from ..pipeline import evaluate, output_folder
-    from .printing import print_digest, say
+    from ..api import evaluate
+    from ..base.files import output_folder
+    from ..batch.jobs import CaseOutcome
+    from ..batch.workers import core_count
+    from ..scoring.labels.matching import parse_label_map
+    from .printing import print_evaluation, say
     from .progress import progress_bar
 
     reused = 0
@@ -72,7 +73,7 @@ def run(options: argparse.Namespace) -> int:
                 dice = {pair.team: pair.listed_dice for pair in outcome.pairs}
                 say(json.dumps({"done": done, "total": total, "case": outcome.record.case, "dice": dice}))
 
-        digest = evaluate(
+        evaluation = evaluate(
             options.reference,
             options.prediction,
             out=options.out,
@@ -95,5 +96,5 @@ def run(options: argparse.Namespace) -> int:
         )
     if reused:
         say(f"Unchanged since the last run, and not scored again: {reused}.")
-    print_digest(digest, output_folder(options.out), not options.no_report)
-    return 0 if digest.results.is_complete else 1
+    print_evaluation(evaluation, output_folder(options.out), not options.no_report)
+    return 0 if evaluation.results.is_complete else 1

@@ -17,16 +17,17 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
+    from ..base.files import existing_path, output_folder
+    from ..batch.workers import core_count
     from ..containers.grand_challenge import evaluate_submission
-    from ..evaluation.workers import core_count
-    from ..io.listing import existing_path
-    from ..pipeline import output_folder
     from ..protocols.loading import load_protocol
     from ..report.numbers import tally
-    from ..results import Options
+    from ..scoring.rules import ScoringRules
     from .printing import say
 
     paths = existing_path(options.input), existing_path(options.ground_truth), output_folder(options.output)
-    rules = load_protocol(options.protocol), Options(options.threshold, options.strict)
-    say(tally(evaluate_submission(*paths, *rules, core_count())))
+    rules = ScoringRules(
+        protocol=load_protocol(options.protocol), threshold=options.threshold, strict=options.strict
+    )
+    say(tally(evaluate_submission(*paths, rules, core_count())))
     return 0  # the platform takes any other status for a failed evaluation

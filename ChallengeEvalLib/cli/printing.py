@@ -4,14 +4,14 @@ from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
-from ..findings import Finding
-from ..ranking.analysis import Analysis
-from ..ranking.means import OVERALL
-from ..ranking.schemes import DEFAULT_SCHEME
-from ..remarks import error_in_words
-from ..report.digest import Digest
-from ..report.numbers import Column, column, counted, headline_column, rank_range, tally
+from ..analysis.evaluation import Evaluation
+from ..analysis.ranking import Analysis
+from ..analysis.samples import OVERALL, SampleName
+from ..base.findings import Finding
+from ..base.names import counted
+from ..report.numbers import Column, column, headline_column, rank_range, ranked_columns, tally
 from ..report.outputs import missing_html_packages
+from ..results.wording import error_in_words
 
 _MOST_PER_CODE = 3
 
@@ -54,8 +54,10 @@ def print_findings(
             say(f"... and {count - most_per_code} more [{code}] in findings.csv")
 
 
-def print_digest(digest: Digest, out: Path, wanted_html: bool, with_findings: bool = True) -> None:
-    results, protocol = digest.results, digest.results.protocol
+def print_evaluation(
+    evaluation: Evaluation, out: Path, wanted_html: bool, with_findings: bool = True
+) -> None:
+    results, protocol = evaluation.results, evaluation.results.protocol
     if len(results.pairs) == 1 and results.pairs[0].status == "ok":
         columns = [column(key) for key in protocol.recorded_metrics]
         rows = [
@@ -63,20 +65,16 @@ def print_digest(digest: Digest, out: Path, wanted_html: bool, with_findings: bo
             for r in results.pairs[0].regions
         ]
         print_table([["Region", *(c.heading for c in columns), "Worst error"], *rows], (0, len(columns) + 1))
-    if len(results.teams) > 1 and digest.analysis.standings:
-        is_mean = digest.analysis.scheme == DEFAULT_SCHEME
-        keys = protocol.ranking.by
-        print_standings(
-            digest.analysis, [headline_column(k, protocol) if is_mean else Column(k, k) for k in keys]
-        )
-    elif digest.analysis.standings:
+    if len(results.teams) > 1 and evaluation.analysis.standings:
+        print_standings(evaluation.analysis, ranked_columns(protocol))
+    elif evaluation.analysis.standings:
         for key in ["score"] * bool(protocol.score) + list(protocol.metrics):
-            if mean := digest.means.get((results.teams[0].team, OVERALL, key)):
+            if mean := evaluation.means.get(SampleName(results.teams[0].team, OVERALL, key)):
                 shown = headline_column(key, protocol)
                 bounds = f" (95 %: {shown.range(mean.interval)})" * bool(mean.interval)
                 failures = f", without {mean.failures} failed" * bool(mean.failures)
                 say(f"{shown.heading}: {shown.text(mean.value)}{bounds}{failures}")
-        for warning in digest.analysis.warnings:
+        for warning in evaluation.analysis.warnings:
             say(f"warning: {warning}")
     if with_findings:
         print_findings(
@@ -90,7 +88,7 @@ def print_digest(digest: Digest, out: Path, wanted_html: bool, with_findings: bo
         say("Some regions were measured on the CPU, being too small for the GPU or too large for its memory.")
     if dropped := sorted({pair.case for pair in results.set_aside}):
         say(f"Excluded by a recorded decision: {', '.join(dropped)}.")
-    say(f"{tally(results)}. {counted(len(digest.outliers), 'outlier')}.")
+    say(f"{tally(results)}. {counted(len(evaluation.outliers), 'outlier')}.")
     print_written(out, wanted_html)
 
 

@@ -5,7 +5,7 @@ import math
 import shlex
 import signal
 
-from ..errors import ChallengeEvalError
+from ..base.errors import ChallengeEvalError
 from .options import add_out, add_protocol
 
 
@@ -58,11 +58,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
+    from ..base.files import existing_path, output_folder
     from ..containers.engine import Confinement, Engine
-    from ..containers.running import Run, Terms, cases_to_run, prediction_of, run_entrants
+    from ..containers.running import Run, RunOptions, cases_to_run, prediction_of, run_entrants
     from ..containers.verification import agreement, pack_for_team
-    from ..io.listing import existing_path
-    from ..pipeline import output_folder
     from ..protocols.loading import load_protocol
     from .printing import say
 
@@ -82,7 +81,7 @@ def run(options: argparse.Namespace) -> int:
         math.ceil, (options.memory, options.processes, options.output_limit)
     )
     confinement = Confinement(memory_mb, processes, output_mb, options.gpu)
-    terms = Terms(
+    terms = RunOptions(
         protocol, options.command, confinement, options.time_limit, options.total_time_limit, options.retry
     )
     earlier = signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the container is removed

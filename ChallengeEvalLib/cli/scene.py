@@ -4,11 +4,11 @@ import argparse
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ..errors import MissingPackageError
+from ..base.errors import MissingPackageError
 from .options import add_out
 
 if TYPE_CHECKING:
-    from ..results import Results
+    from ..results.record import Results
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -20,9 +20,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
-    from ..io.listing import existing_path
-    from ..pipeline import output_folder
-    from ..results import load_results
+    from ..base.files import existing_path, output_folder
+    from ..results.storage import load_results
 
     results = load_results(existing_path(options.results))
     team = options.team or (results.teams[0].team if len(results.teams) == 1 else "")
@@ -31,7 +30,7 @@ def run(options: argparse.Namespace) -> int:
 
 
 def write_scene(results: "Results", team: str, case: str, out: Path, with_pictures: bool) -> int:
-    from ..evaluation.opening import open_result
+    from ..review.opening import open_result
     from .printing import print_findings, say
 
     try:

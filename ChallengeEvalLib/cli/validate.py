@@ -12,9 +12,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
-    from ..evaluation.validation import validate
+    from ..base.names import counted
+    from ..batch.validation import validate
     from ..protocols.loading import load_protocol
-    from ..report.numbers import counted
     from .printing import print_findings, say
 
     problems = validate(options.submission, options.images, load_protocol(options.protocol))

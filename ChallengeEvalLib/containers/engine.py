@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Literal
 
-from ..errors import ChallengeEvalError
+from ..base.errors import ChallengeEvalError
 
 RunStatus = Literal["ok", "failed", "timeout"]
 ENGINES = ("docker", "podman")
@@ -30,7 +30,7 @@ class Confinement:
 
 
 @dataclass(frozen=True)
-class Ending:
+class RunOutcome:
     status: RunStatus
     seconds: float
     cause: str = ""
@@ -63,7 +63,7 @@ class Engine:
         folders: tuple[Path, Path],
         limits: Confinement,
         seconds: float,
-    ) -> Ending:
+    ) -> RunOutcome:
         """`folders` are mounted as /input and /output. No container is left behind, whatever happens."""
         name = f"challenge-eval-{uuid.uuid4().hex[:12]}"
         program = [f"--entrypoint={word}" for word in command[:1]]
@@ -103,7 +103,7 @@ class Engine:
             options.append("--gpus=all" if self.name == "docker" else "--device=nvidia.com/gpu=all")
         return options
 
-    def _supervise(self, name: str, output: Path, limits: Confinement, seconds: float) -> Ending:
+    def _supervise(self, name: str, output: Path, limits: Confinement, seconds: float) -> RunOutcome:
         log: deque[bytes] = deque(maxlen=_LOG_CHUNKS)
         start = time.monotonic()
         with subprocess.Popen(
@@ -124,7 +124,7 @@ class Engine:
                     self._call("kill", name)
                     process.kill()
                 reader.join(5)
-        return Ending(status, elapsed, cause, b"".join(log))
+        return RunOutcome(status, elapsed, cause, b"".join(log))
 
     def _call(self, *arguments: str) -> subprocess.CompletedProcess[str]:
         return subprocess.run(

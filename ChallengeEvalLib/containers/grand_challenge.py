@@ -8,38 +8,39 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from ..errors import ChallengeEvalError, InputError
-from ..evaluation.batch import run_plan
-from ..evaluation.case_job import Settings
-from ..evaluation.reading import Input
-from ..evaluation.request import Plan, Request, plan
-from ..files import write_text
-from ..findings import Code, Finding
-from ..io.cases import CaseFiles, CaseIndex
-from ..io.formats import extension_of
-from ..io.names import stem_of
-from ..io.nnunet import Dataset
-from ..io.sources import Folder, Source
-from ..protocols.protocol import SCORE, Protocol
-from ..ranking.means import OVERALL
-from ..report.digest import Digest
+from ..analysis.evaluation import Evaluation
+from ..analysis.samples import OVERALL
+from ..base.errors import ChallengeEvalError, InputError
+from ..base.files import write_text
+from ..base.findings import Code
+from ..batch.running import run_study
+from ..batch.workers import local_workers
+from ..cases.case import Study
+from ..cases.file_names import stem_of
+from ..cases.inputs import FileInput, Input, NoInput
+from ..cases.references import CaseFiles, CaseIndex
+from ..cases.study import find_study
+from ..formats.nnunet import Dataset
+from ..formats.reading import extension_of
+from ..formats.sources import Folder, Source
+from ..protocols.protocol import MEAN_THEN_RANK, SCORE
 from ..report.private import private_columns
-from ..results import Options, Results
+from ..results.record import Results
+from ..scoring.rules import ScoringRules
 
 _TEAM = "submission"
 
 
-def evaluate_submission(
-    submitted: Path, truth: Path, out: Path, protocol: Protocol, options: Options, jobs: int
-) -> Results:
-    planned = plan(Request(truth, [(_TEAM, submitted)], protocol, options), Settings(protocol, options))
+def evaluate_submission(submitted: Path, truth: Path, out: Path, rules: ScoringRules, jobs: int) -> Results:
+    study = find_study(truth, {_TEAM: submitted}, rules.protocol.modalities)
     if (listed := _algorithm_jobs(submitted)) is not None:
-        planned = _paired_by_job(planned, listed, Folder(submitted, confined=True))
-    results = run_plan(planned, jobs)
+        study = _paired_by_job(study, listed, Folder(submitted, confined=True))
+    # The platform does the ranking, and needs this submission's means for it.
+    results = run_study(study, rules, local_workers(jobs)).ranked_by(MEAN_THEN_RANK)
     # Every submission must be scored on the same cases, so none may be left out here.
     if faults := [f.message for case in results.cases for f in case.findings if f.severity == "error"]:
         raise ChallengeEvalError(f"The ground truth cannot be scored against. {faults[0]}")
-    write_text(out / "metrics.json", json.dumps(_metrics(Digest.of(results)), allow_nan=False, indent=1))
+    write_text(out / "metrics.json", json.dumps(_metrics(Evaluation.of(results)), allow_nan=False, indent=1))
     return results
 
 
@@ -55,9 +56,9 @@ def _algorithm_jobs(submitted: Path) -> list[Any] | None:
     return jobs if isinstance(jobs, list) else None
 
 
-def _paired_by_job(planned: Plan, jobs: list[Any], folder: Folder) -> Plan:
+def _paired_by_job(study: Study, jobs: list[Any], folder: Folder) -> Study:
     """Jobs that failed are not listed, so the reference's cases decide what is missing."""
-    index = CaseIndex(CaseFiles(job.case, []) for job in planned.jobs)
+    index = CaseIndex(CaseFiles(case.id, []) for case in study.cases)
     outputs: dict[str, list[Source]] = defaultdict(list)
     try:
         for job in jobs:
@@ -71,19 +72,19 @@ def _paired_by_job(planned: Plan, jobs: list[Any], folder: Folder) -> Plan:
             f"predictions.json: it is not the platform's list of jobs ({error!r})."
         ) from None
 
-    def chosen(case: str, dataset: Dataset) -> Input | Finding:
-        if len(outputs[case]) > 1:
-            return Code.TWO_CANDIDATES.finding(f"Several outputs fit case {case}.")
-        return (
-            Input(outputs[case][0], dataset)
-            if outputs[case]
-            else Code.PREDICTION_MISSING.finding(f"No output for {case}.")
-        )
+    paired = []
+    for case in study.cases:
+        dataset = case.reference.dataset if case.reference else Dataset()
+        paired.append(replace(case, predictions={_TEAM: _only_output(case.id, outputs[case.id], dataset)}))
+    return replace(study, cases=tuple(paired))
 
-    paired = (
-        replace(job, predictions={_TEAM: chosen(job.case, job.references[0].dataset)}) for job in planned.jobs
-    )
-    return replace(planned, jobs=tuple(paired))
+
+def _only_output(case: str, outputs: list[Source], dataset: Dataset) -> Input:
+    if not outputs:
+        return NoInput(Code.PREDICTION_MISSING.finding(f"No output for {case}."))
+    if len(outputs) > 1:
+        return NoInput(Code.TWO_CANDIDATES.finding(f"Several outputs fit case {case}."))
+    return FileInput(outputs[0], dataset=dataset)
 
 
 def _segmentations(job: Any, folder: Folder) -> list[Source]:
@@ -97,9 +98,9 @@ def _segmentations(job: Any, folder: Folder) -> list[Source]:
     return [source for source in found if extension_of(source.name)]
 
 
-def _metrics(digest: Digest) -> dict[str, Any]:
+def _metrics(evaluation: Evaluation) -> dict[str, Any]:
     """The platform reads a dot in a key as a step into the next object."""
-    results, protocol = digest.results, digest.results.protocol
+    results, protocol = evaluation.results, evaluation.results.protocol
     keys = [column.key for column in private_columns(protocol)]
     rows = []
     for pair in results.pairs:
@@ -117,7 +118,7 @@ def _metrics(digest: Digest) -> dict[str, Any]:
 
     # A mean that leaves out failures would reward withholding a file, so it is not given.
     aggregates: dict[str, Any] = {}
-    for (_, region, key), mean in digest.means.items():
+    for (_, region, key), mean in evaluation.means.items():
         if key in (SCORE, *keys) and mean.value is not None and not mean.failures:
             target = (
                 aggregates
@@ -125,7 +126,7 @@ def _metrics(digest: Digest) -> dict[str, Any]:
                 else aggregates.setdefault("regions", {}).setdefault(_undotted(region), {})
             )
             target[key] = mean.value
-    aggregates |= digest.analysis.standings[0].aggregates
+    aggregates |= evaluation.analysis.standings[0].aggregates
     counts = {status: results.counts[status] for status in ("missing", "invalid")}
     return {"results": rows, "aggregates": {**aggregates, "cases": len(results.cases), **counts}}
 

@@ -7,25 +7,25 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from ..errors import ChallengeEvalError
-from ..evaluation.store import FOLDER_NAME, record_name
-from ..files import digest, replacing, safe_name, write_text
-from ..io.cases import CaseFiles
-from ..io.formats import sha256_of
-from ..io.image_cases import find_image_cases
-from ..io.sources import OWN_FOLDERS, Source
+from ..base.errors import ChallengeEvalError
+from ..base.files import fingerprint, replacing, safe_name, write_text
+from ..base.parsing import load_if_intact
+from ..batch.resume import FOLDER_NAME, record_name
+from ..cases.case import Case
+from ..cases.study import find_study_of_images
+from ..formats.reading import sha256_of
+from ..formats.sources import OWN_FOLDERS, Source
 from ..protocols.protocol import Protocol
-from ..records import load_if_intact
 from ..report.spreadsheets import write_csv
-from .engine import Confinement, Ending, Engine, RunStatus
-from .exchange import collect, input_files, stage
+from .engine import Confinement, Engine, RunOutcome, RunStatus
+from .staging import collect, input_files, stage
 
 LOGS = "logs"
 _RECORDS = Path(LOGS, FOLDER_NAME)  # this name also keeps the logs from being taken for a team
 
 
 @dataclass(frozen=True)
-class Terms:
+class RunOptions:
     protocol: Protocol
     command: list[str]
     confinement: Confinement
@@ -45,14 +45,14 @@ class Run:
     allowed_seconds: float
 
 
-def cases_to_run(images: Path, protocol: Protocol) -> list[CaseFiles]:
-    return find_image_cases(images, protocol.display.modalities).cases
+def cases_to_run(images: Path, protocol: Protocol) -> list[Case]:
+    return list(find_study_of_images(images, {}, protocol.modalities).cases)
 
 
 def run_entrants(
     entrants: dict[str, str],
-    cases: list[CaseFiles],
-    terms: Terms,
+    cases: list[Case],
+    terms: RunOptions,
     engine: Engine,
     out: Path,
     report: Callable[[Run], None],
@@ -66,7 +66,7 @@ def run_entrants(
         if any((out / team).glob("*")) and not (out / LOGS / team).is_dir():
             raise ChallengeEvalError(f"{out / team}: it holds files that no run wrote. Choose another --out.")
     image_ids = {team: engine.image_id(image) for team, image in entrants.items()}
-    inputs = {case.case: input_files(case, terms.protocol) for case in cases}
+    inputs = {case.id: input_files(case, terms.protocol) for case in cases}
     (out / _RECORDS).mkdir(parents=True, exist_ok=True)
     runs = []
     try:
@@ -95,12 +95,17 @@ def log_of(run: Run, out: Path) -> Path:
 
 
 def _run_team(
-    team: str, image_id: str, inputs: dict[str, dict[str, Source]], terms: Terms, engine: Engine, out: Path
+    team: str,
+    image_id: str,
+    inputs: dict[str, dict[str, Source]],
+    terms: RunOptions,
+    engine: Engine,
+    out: Path,
 ) -> Iterator[Run]:
     left = terms.total_seconds or terms.protocol.container.seconds_per_case * len(inputs) or math.inf
     for case, files in inputs.items():
         hashes = {name: sha256_of(source) for name, source in files.items()}
-        key = digest(image_id, terms.command, terms.confinement, terms.protocol.container.output, hashes)
+        key = fingerprint(image_id, terms.command, terms.confinement, terms.protocol.container.output, hashes)
         allowed = max(min(terms.case_seconds, left), 0)
         record = out / _RECORDS / record_name(team, case)
         run = load_if_intact(Run, record)
@@ -108,7 +113,7 @@ def _run_team(
             record.unlink(missing_ok=True)
             if earlier := prediction_of(team, case, out):
                 earlier.unlink()
-            ending = Ending("timeout", 0.0, "the time for the whole set had run out")
+            ending = RunOutcome("timeout", 0.0, "the time for the whole set had run out")
             if allowed:
                 ending = _run_case(case, files, image_id, terms, engine, allowed, out / team)
             run = Run(team, case, ending.status, ending.seconds, ending.cause, key, allowed)
@@ -131,11 +136,11 @@ def _run_case(
     case: str,
     files: dict[str, Source],
     image_id: str,
-    terms: Terms,
+    terms: RunOptions,
     engine: Engine,
     seconds: float,
     team_folder: Path,
-) -> Ending:
+) -> RunOutcome:
     # The outer folder is private to this user. The inner ones are open to whichever user the image has.
     with tempfile.TemporaryDirectory(prefix="challenge-eval-", ignore_cleanup_errors=True) as name:
         folders = Path(name).resolve() / "input", Path(name).resolve() / "output"
@@ -145,5 +150,5 @@ def _run_case(
         stage(files, folders[0])
         ending = engine.run(image_id, terms.command, folders, terms.confinement, seconds)
         if ending.status == "ok" and (cause := collect(folders[1], case, terms.protocol, team_folder)):
-            return Ending("failed", ending.seconds, cause, ending.log)
+            return RunOutcome("failed", ending.seconds, cause, ending.log)
         return ending

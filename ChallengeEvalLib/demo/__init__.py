@@ -2,10 +2,10 @@
 
 from pathlib import Path
 
-from ..errors import ChallengeEvalError
-from ..files import write_text
-from ..pipeline import evaluate
-from ..report.digest import Digest
+from ..analysis.evaluation import Evaluation
+from ..api import evaluate
+from ..base.errors import ChallengeEvalError
+from ..base.files import write_text
 from . import prostate, spine
 from .challenge import Challenge
 
@@ -13,7 +13,7 @@ CHALLENGES = {"spine": spine.CHALLENGE, "prostate": prostate.CHALLENGE}
 _MARKER = "SYNTHETIC.txt"
 
 
-def make_demo(name: str, out: Path, jobs: int = 1, cases: int = 10) -> Digest:
+def make_demo(name: str, out: Path, jobs: int = 1, cases: int = 10) -> Evaluation:
     """Generates and scores one challenge in `out/name`. Its results go to the folder `results` there."""
     challenge: Challenge = CHALLENGES[name]
     folder = out / name

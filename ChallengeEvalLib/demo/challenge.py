@@ -7,9 +7,9 @@ from pathlib import Path
 import numpy as np
 from scipy import ndimage
 
+from ..formats.writing import write_volume
 from ..geometry.grid import Array
 from ..geometry.volume import Volume
-from ..io.writing import write_volume
 from ..report.spreadsheets import write_csv
 
 

@@ -1,6 +1,7 @@
 """Where an array's voxels lie in the patient."""
 
 import itertools
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -99,6 +100,14 @@ class Grid:
     def describe(self) -> str:
         size = " x ".join(str(length) for length in self.shape[::-1])
         return f"{size} voxels of {' x '.join(f'{step:.4g}' for step in self.spacing_mm[::-1])} mm"
+
+
+# Gives the grid of a case's image, if it has one. It may read that image, so ask only at need.
+LazyGrid = Callable[[], Grid | None]
+
+
+def no_grid() -> None:
+    """The LazyGrid of a case without images."""
 
 
 def lps_to_ras(points: ArrayLike) -> Array:

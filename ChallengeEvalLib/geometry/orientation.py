@@ -8,7 +8,7 @@ from .grid import Array, Grid
 
 PLANE_AXES = {"transverse": 0, "coronal": 1, "sagittal": 2}
 # The patient's side at the low and the high end of each standard axis.
-SIDES = (("inferior", "superior"), ("anterior", "posterior"), ("right", "left"))
+PATIENT_SIDES = (("inferior", "superior"), ("anterior", "posterior"), ("right", "left"))
 
 
 @dataclass(frozen=True)

@@ -5,6 +5,8 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from ..base.errors import InputError
+from ..base.findings import Code, Finding
 from .grid import Array, Grid
 from .volume import Volume
 
@@ -49,6 +51,15 @@ class Segmentation:
     is_2d: bool = False
     # The file keeps unrelated outlines side by side, as a radiotherapy structure set does.
     is_collection: bool = False
+    findings: tuple[Finding, ...] = ()  # of every step that it has been through
+
+    def noting(self, code: Code, words: str) -> "Segmentation":
+        """The same segmentation with one more finding, whose message starts with its name."""
+        return replace(self, findings=(*self.findings, code.finding(f"{self.name}: {words}")))
+
+    def refusal(self, code: Code, words: str) -> InputError:
+        """The error to raise if it cannot be used. It carries the findings so far."""
+        return InputError(code, f"{self.name}: {words}", self.findings)
 
     def with_layers(self, extent: Grid, change: Callable[[Volume], Volume]) -> "Segmentation":
         return replace(self, extent=extent, layers=tuple(map(change, self.layers)))

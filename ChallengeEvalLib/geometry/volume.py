@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from scipy import ndimage
 
-from .. import limits
+from ..base import limits
 from .grid import Array, Box, Grid
 from .orientation import Reorientation
 

@@ -4,10 +4,10 @@ import functools
 from collections.abc import Collection, Sequence
 from typing import Protocol
 
-from ..errors import ChallengeEvalError, MissingPackageError
+from ..base.errors import ChallengeEvalError, MissingPackageError
 from ..geometry.grid import Array
-from .boundaries import Side
 from .cpu import CpuBackend
+from .measured_mask import MeasuredMask
 
 NAMES = ("auto", "cpu", "cupy")
 # Estimates: CuPy takes seconds to start, in which the CPU scores some twenty large CT pairs.
@@ -18,10 +18,10 @@ _LARGE_RUN_VOXELS = 2**31
 class Backend(Protocol):
     name: str
 
-    def sides(
+    def measure(
         self, arrays: Sequence[Array], steps_mm: Array, axes: Sequence[int], wanted: Collection[int] | None
-    ) -> dict[int, tuple[Side, Side]]:
-        """The reference's and the prediction's side, for each label that either array has.
+    ) -> dict[int, tuple[MeasuredMask, MeasuredMask]]:
+        """The reference's and the prediction's mask, for each label that either array has.
 
         Only the `wanted` labels get distances; all do for None. Raises MemoryError if it has no room.
         """

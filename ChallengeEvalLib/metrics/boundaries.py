@@ -8,7 +8,7 @@ from functools import cached_property
 
 import numpy as np
 
-from .. import limits
+from ..base import limits
 from ..geometry.grid import Array
 
 # Small enough for the work on one piece to stay in the processor's cache.
@@ -16,7 +16,7 @@ _PIECE_VOXELS = 2**18
 
 
 @dataclass(frozen=True, eq=False)
-class Frame:
+class PaddedBox:
     """The box that flat positions refer to. With a margin, a neighbour is always a fixed offset away."""
 
     start: Array  # the first voxel, as an index of the original array
@@ -38,60 +38,23 @@ class Frame:
         return (np.array(columns) + self.start[:, None]).T
 
 
-@dataclass(frozen=True, eq=False)
-class Side:
-    """One mask, through its boundary voxels.
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Boundary:
+    """One mask's boundary voxels. Every array has an entry for each."""
 
-    Every run of foreground along an axis starts and ends on the boundary, so sums over the whole
-    mask follow from the boundary alone.
-    """
-
-    frame: Frame
-    run_axis: int
-    positions: Array
-    starts_run: Array
-    ends_run: Array
-    inside_other: Array
-    distances_mm: Array  # to the other mask's boundary; empty if either mask is
-
-    @classmethod
-    def empty(cls) -> "Side":
-        none = np.empty(0, bool)
-        return cls(Frame(np.zeros(3, int), (1, 1, 1)), 2, np.empty(0, np.intp), none, none, none, np.empty(0))
+    box: PaddedBox
+    positions: Array  # flat and sorted
+    inside_other: Array  # whether the other mask has that voxel
+    distances_mm: Array  # to the other mask's boundary; empty if either mask is, or if none were wanted
 
     @cached_property
     def indices(self) -> Array:
-        """The boundary voxels, as (n, 3) indices of the compared arrays."""
-        return self.frame.indices(self.positions)
-
-    @cached_property
-    def run_ends(self) -> tuple[Array, Array]:
-        """The indices of the runs' first voxels, and of their last."""
-        return self.frame.indices(self.positions[self.starts_run]), self.frame.indices(
-            self.positions[self.ends_run]
-        )
+        """The voxels as (n, 3) indices of the compared arrays."""
+        return self.box.indices(self.positions)
 
     def index(self, which: int) -> Array:
-        return self.frame.indices(self.positions[which : which + 1])[0]
-
-    @cached_property
-    def count(self) -> int:
-        return self.run_total(self.positions[self.starts_run], self.positions[self.ends_run])
-
-    def run_total(self, starts: Array, ends: Array) -> int:
-        """The voxels in runs with these first and last positions."""
-        return (
-            int(ends.sum() - starts.sum()) // math.prod(self.frame.shape[self.run_axis + 1 :]) + starts.size
-        )
-
-    @cached_property
-    def centroid(self) -> Array:
-        """The mean index of the mask's voxels."""
-        starts, ends = self.run_ends
-        first, after = starts[:, self.run_axis], ends[:, self.run_axis] + 1
-        totals = (after @ ends - first @ starts).astype(float)
-        totals[self.run_axis] = (after @ (after - 1) - first @ (first - 1)) / 2
-        return totals / self.count
+        """One voxel's indices, without working out those of all."""
+        return self.box.indices(self.positions[which : which + 1])[0]
 
 
 def boundary_positions(flat: Array, strides: Sequence[int]) -> Array:

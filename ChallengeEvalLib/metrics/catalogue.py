@@ -1,129 +1,194 @@
-"""Every metric. A new one is one function and one entry here."""
+"""Every metric. A new one is one entry here, which states all that the rest of the program needs to know."""
 
 import difflib
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from enum import Enum, auto
+from typing import Final, Literal
 
-import numpy as np
-
-from ..errors import ChallengeEvalError
-from ..geometry.grid import Array
+from ..base.errors import ChallengeEvalError
+from . import formulas
 from .comparison import Comparison
 
-# Headers hold spacing in single precision, in which five steps of 0.2 mm come to just over 1 mm.
-_SPACING_PRECISION = 1e-6
+PENALTY: Final = "penalty"  # as a failure value: the distance that the protocol gives a failure
 
 
-class Kind(Enum):
-    """What a metric measures, which decides its value when a mask is empty."""
-
-    OVERLAP = auto()  # 0 on failure
-    DISTANCE = auto()  # the protocol's penalty on failure
-    VOLUME = auto()  # as measured; none without a file
-
-
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Metric:
     key: str
     title: str
-    unit: str
-    definition: str
-    kind: Kind
-    perfect: float | None  # None where neither direction is better
-    measure: Callable[[Comparison, float], float | None]  # also takes the surface tolerance in mm
-    needs_distances: bool = False
+    definition: str  # for the methods paragraph
+    measure: Callable[[Comparison], float | None]
 
-    @property
-    def higher_is_better(self) -> bool:
-        return self.kind is Kind.OVERLAP
+    # Both are None where neither direction is better, as for a volume.
+    higher_is_better: bool | None
+    perfect: float | None
 
+    # What a missing or invalid file gets. Without one the metric cannot be ranked, as withholding would pay.
+    failure: float | Literal["penalty"] | None
+    needs_both_masks: bool = False  # then a missed or spurious region gets the failure value too
+    needs_distances: bool = False  # which needs both masks
 
-def dice(c: Comparison) -> float:
-    return 2 * c.overlap / (c.reference.count + c.prediction.count)
+    unit: str = ""
+    decimals: int = 3
 
-
-def _volume_difference(c: Comparison) -> float | None:
-    return (c.prediction.count / c.reference.count - 1) * 100 if c.reference.count else None
-
-
-def _absolute_volume_difference(c: Comparison) -> float | None:
-    signed = _volume_difference(c)
-    return None if signed is None else abs(signed)
+    def failure_value(self, penalty_mm: float | None) -> float | None:
+        """The failure value in a case whose protocol gives failures the distance `penalty_mm`."""
+        if self.failure == PENALTY:
+            return penalty_mm
+        return self.failure
 
 
-def _centroid_distance(c: Comparison) -> float:
-    return float(np.linalg.norm(c.steps_mm @ (c.prediction.centroid - c.reference.centroid)))
+def _share(
+    key: str,
+    title: str,
+    definition: str,
+    measure: Callable[[Comparison], float],
+    *,
+    needs_both_masks: bool = False,
+    needs_distances: bool = False,
+) -> Metric:
+    """A metric that runs from 0, which is a failure, to 1."""
+    return Metric(
+        key=key,
+        title=title,
+        definition=definition,
+        measure=measure,
+        higher_is_better=True,
+        perfect=1.0,
+        failure=0.0,
+        needs_both_masks=needs_both_masks,
+        needs_distances=needs_distances,
+    )
 
 
-def _means(c: Comparison) -> list[float]:
-    return [side.distances_mm.mean() for side in (c.prediction, c.reference)]
+def _distance(
+    key: str,
+    title: str,
+    definition: str,
+    measure: Callable[[Comparison], float],
+    *,
+    needs_distances: bool = True,
+) -> Metric:
+    """A metric in millimetres, for which a failure gets the protocol's penalty."""
+    return Metric(
+        key=key,
+        title=title,
+        definition=definition,
+        measure=measure,
+        higher_is_better=False,
+        perfect=0.0,
+        failure=PENALTY,
+        needs_both_masks=True,
+        needs_distances=needs_distances,
+        unit="mm",
+        decimals=2,
+    )
 
 
-def _percentile_95(values: Array) -> float:
-    """As `numpy.percentile`, whose overhead outweighs the rest of the work on a small structure."""
-    place = 0.95 * (values.size - 1)
-    top = np.sort(values)[int(place) :]
-    return float(top[0] + (top[min(1, top.size - 1)] - top[0]) * (place % 1))
+def _description(
+    key: str, title: str, definition: str, measure: Callable[[Comparison], float | None], *, unit: str
+) -> Metric:
+    """A metric that describes the masks, with no better direction."""
+    return Metric(
+        key=key,
+        title=title,
+        definition=definition,
+        measure=measure,
+        higher_is_better=None,
+        perfect=None,
+        failure=None,
+        unit=unit,
+        decimals=1,
+    )
 
 
-def _hd95(c: Comparison) -> float:
-    return max(_percentile_95(side.distances_mm) for side in (c.prediction, c.reference))
-
-
-def _surface_dice(c: Comparison, tolerance_mm: float) -> float:
-    return np.count_nonzero(c.pooled_mm <= tolerance_mm * (1 + _SPACING_PRECISION)) / c.pooled_mm.size
-
-
-def _overlap(key: str, title: str, definition: str, measure: Callable[[Comparison], float]) -> Metric:
-    return Metric(key, title, "", definition, Kind.OVERLAP, 1.0, lambda c, _: measure(c))
-
-
-def _surface(key: str, title: str, definition: str, measure: Callable[[Comparison], float]) -> Metric:
-    return Metric(key, title, "mm", definition, Kind.DISTANCE, 0.0, lambda c, _: measure(c), True)
-
-
-# fmt: off
 _ALL = (
-    _overlap("dice", "Dice", "twice the overlap over the sum of both volumes", dice),
-    _overlap("iou", "IoU", "the overlap over the union",
-             lambda c: c.overlap / (c.reference.count + c.prediction.count - c.overlap)),
-    _overlap("precision", "Precision", "the share of the prediction that lies in the reference",
-             lambda c: c.overlap / max(c.prediction.count, 1)),
-    _overlap("recall", "Recall", "the share of the reference that the prediction covers",
-             lambda c: c.overlap / max(c.reference.count, 1)),
-    Metric("reference_ml", "Reference", "mL", "the reference's volume", Kind.VOLUME, None,
-           lambda c, _: c.reference.count * c.voxel_ml),
-    Metric("prediction_ml", "Prediction", "mL", "the prediction's volume", Kind.VOLUME, None,
-           lambda c, _: c.prediction.count * c.voxel_ml),
-    Metric("rvd_pct", "Signed volume error", "%", "(prediction / reference − 1) × 100", Kind.VOLUME, None,
-           lambda c, _: _volume_difference(c)),
-    Metric("arvd_pct", "Volume error", "%", "the absolute value of (prediction / reference − 1) × 100",
-           Kind.VOLUME, 0.0, lambda c, _: _absolute_volume_difference(c)),
-    Metric("centroid_distance_mm", "Centroid distance", "mm", "the distance between the two centroids",
-           Kind.DISTANCE, 0.0, lambda c, _: _centroid_distance(c)),
-    _surface("asd_mm", "ASD", "the mean distance from the prediction's boundary to the reference's",
-             lambda c: _means(c)[0]),
-    _surface("assd_mm", "ASSD", "the mean of the boundary distances of both directions, pooled",
-             lambda c: c.pooled_mm.mean()),
-    _surface("masd_mm", "Mean of both ASDs", "the average of the two directions' mean boundary distances",
-             lambda c: sum(_means(c)) / 2),
-    _surface("abd_mm", "ABD", "the larger of the two directions' mean boundary distances",
-             lambda c: max(_means(c))),
-    _surface("hd_mm", "Hausdorff", "the largest boundary distance in either direction",
-             lambda c: c.pooled_mm.max()),
-    _surface("hd95_mm", "HD95", "the larger of the two directions' 95th percentiles of boundary distance",
-             _hd95),
-    _surface("hd95_pooled_mm", "Pooled HD95", "the 95th percentile of both directions' distances, pooled",
-             lambda c: _percentile_95(c.pooled_mm)),
-    Metric("nsd", "Surface Dice", "", "the share of both boundaries within the tolerance of the other",
-           Kind.OVERLAP, 1.0, _surface_dice, True),
+    _share("dice", "Dice", "twice the overlap over the sum of both volumes", formulas.dice),
+    _share("iou", "IoU", "the overlap over the union", formulas.intersection_over_union),
+    _share(
+        "precision",
+        "Precision",
+        "the share of the prediction that lies in the reference",
+        formulas.precision,
+        needs_both_masks=True,
+    ),
+    _share("recall", "Recall", "the share of the reference that the prediction covers", formulas.recall),
+    _description("reference_ml", "Reference", "the reference's volume", formulas.reference_ml, unit="mL"),
+    _description("prediction_ml", "Prediction", "the prediction's volume", formulas.prediction_ml, unit="mL"),
+    _description(
+        "rvd_pct",
+        "Signed volume error",
+        "(prediction / reference − 1) × 100",
+        formulas.volume_difference_pct,
+        unit="%",
+    ),
+    Metric(
+        key="arvd_pct",
+        title="Volume error",
+        definition="the absolute value of (prediction / reference − 1) × 100",
+        measure=formulas.absolute_volume_difference_pct,
+        higher_is_better=False,
+        perfect=0.0,
+        failure=None,  # a volume error has no worst
+        unit="%",
+        decimals=1,
+    ),
+    _distance(
+        "centroid_distance_mm",
+        "Centroid distance",
+        "the distance between the two centroids",
+        formulas.centroid_distance_mm,
+        needs_distances=False,
+    ),
+    _distance(
+        "asd_mm",
+        "ASD",
+        "the mean distance from the prediction's boundary to the reference's",
+        formulas.mean_from_prediction_mm,
+    ),
+    _distance(
+        "assd_mm",
+        "ASSD",
+        "the mean of the boundary distances of both directions, pooled",
+        formulas.pooled_mean_mm,
+    ),
+    _distance(
+        "masd_mm",
+        "Mean of both ASDs",
+        "the average of the two directions' mean boundary distances",
+        formulas.average_of_means_mm,
+    ),
+    _distance(
+        "abd_mm", "ABD", "the larger of the two directions' mean boundary distances", formulas.larger_mean_mm
+    ),
+    _distance(
+        "hd_mm", "Hausdorff", "the largest boundary distance in either direction", formulas.hausdorff_mm
+    ),
+    _distance(
+        "hd95_mm",
+        "HD95",
+        "the larger of the two directions' 95th percentiles of boundary distance",
+        formulas.larger_percentile_95_mm,
+    ),
+    _distance(
+        "hd95_pooled_mm",
+        "Pooled HD95",
+        "the 95th percentile of both directions' distances, pooled",
+        formulas.pooled_percentile_95_mm,
+    ),
+    _share(
+        "nsd",
+        "Surface Dice",
+        "the share of both boundaries within the tolerance of the other",
+        formulas.share_within_tolerance,
+        needs_distances=True,
+    ),
 )
-# fmt: on
 METRICS = {metric.key: metric for metric in _ALL}
 
 
 def check_metric_keys(keys: Iterable[str]) -> None:
+    """Raises ChallengeEvalError for the first key that names no metric."""
     for key in keys:
         if key not in METRICS:
             close = difflib.get_close_matches(str(key).lower(), METRICS, n=1)

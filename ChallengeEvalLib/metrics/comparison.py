@@ -1,39 +1,29 @@
 """The one measurement of a region, from which every metric and every colour derives."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
 from ..geometry.grid import Array
 from .backend import CPU, Backend
-from .boundaries import Side
+from .boundaries import Boundary
+from .measured_mask import MeasuredMask
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class Comparison:
-    reference: Side
-    prediction: Side
-    steps_mm: Array
+    reference: MeasuredMask
+    prediction: MeasuredMask
+    steps_mm: Array  # turns an offset of indices into millimetres
     backend: str  # the one that really measured it
+    tolerance_mm: float = 0.0  # how far from the other boundary still counts as on it
 
     @cached_property
     def overlap(self) -> int:
-        """A shared run starts where a run of one mask starts inside the other, and ends likewise."""
-        ours, theirs = self.reference, self.prediction
-
-        def shared(of_ours: Array, of_theirs: Array) -> Array:
-            chosen = (
-                ours.positions[of_ours & ours.inside_other],
-                theirs.positions[of_theirs & theirs.inside_other],
-            )
-            both = np.sort(np.concatenate(chosen), kind="stable")
-            return np.concatenate([both[:1], both[1:][both[1:] != both[:-1]]])
-
-        return ours.run_total(
-            shared(ours.starts_run, theirs.starts_run), shared(ours.ends_run, theirs.ends_run)
-        )
+        """The number of voxels that both masks have."""
+        return self.reference.run_ends.overlap(self.prediction.run_ends)
 
     @property
     def voxel_ml(self) -> float:
@@ -41,12 +31,19 @@ class Comparison:
 
     @cached_property
     def pooled_mm(self) -> Array:
-        return np.concatenate([self.prediction.distances_mm, self.reference.distances_mm])
+        """The distances of both boundaries, the prediction's first."""
+        return np.concatenate([self.prediction.boundary.distances_mm, self.reference.boundary.distances_mm])
 
-    def signed_mm(self, side: Side) -> Array:
-        """One side's distances: positive where the prediction is too large, negative where too small."""
-        too_large = side.inside_other if side is self.reference else ~side.inside_other
-        return np.where(too_large, side.distances_mm, -side.distances_mm) + 0.0
+    def with_tolerance(self, tolerance_mm: float) -> "Comparison":
+        return replace(self, tolerance_mm=tolerance_mm)
+
+    def signed_mm(self, boundary: Boundary) -> Array:
+        """One boundary's distances: positive where the prediction is too large, negative where too small."""
+        is_too_large = boundary.inside_other
+        if boundary is self.prediction.boundary:
+            is_too_large = ~is_too_large
+        signed = np.where(is_too_large, boundary.distances_mm, -boundary.distances_mm)
+        return signed + 0.0  # turns -0.0 into 0.0
 
 
 def compare(
@@ -58,20 +55,32 @@ def compare(
     distances: bool = True,
     backend: Backend = CPU,
 ) -> dict[int, Comparison]:
-    """Measure every label of two 3D unsigned arrays of one shape.
+    """Measures every label of two 3D unsigned arrays of one shape.
 
     A boundary voxel has a face neighbour of another value along one of `boundary_axes`.
     Given `labels`, the result holds those too, and only they get distances.
     """
-    wanted = labels if distances else ()
+    arrays = reference, prediction
+    with_distances = labels if distances else ()
     try:
-        sides = backend.sides((reference, prediction), steps_mm, boundary_axes, wanted)
+        masks = backend.measure(arrays, steps_mm, boundary_axes, with_distances)
     except (MemoryError, RuntimeError) as error:
-        # CUDA's own errors tell of memory only in their text.
-        if backend is CPU or not (isinstance(error, MemoryError) or "memory" in str(error).lower()):
+        if backend is CPU or not _is_out_of_memory(error):
             raise
-        return compare(reference, prediction, steps_mm, boundary_axes, labels, distances)
-    return {
-        label: Comparison(*(sides.get(label) or (Side.empty(), Side.empty())), steps_mm, backend.name)
-        for label in sorted({*sides, *(labels or ())})
-    }
+        backend = CPU
+        masks = backend.measure(arrays, steps_mm, boundary_axes, with_distances)
+    comparisons = {}
+    for label in sorted({*masks, *(labels or ())}):
+        in_reference, in_prediction = masks.get(label) or (MeasuredMask.empty(), MeasuredMask.empty())
+        comparisons[label] = Comparison(
+            reference=in_reference,
+            prediction=in_prediction,
+            steps_mm=steps_mm,
+            backend=backend.name,
+        )
+    return comparisons
+
+
+def _is_out_of_memory(error: Exception) -> bool:
+    """CUDA's own errors tell of memory only in their text."""
+    return isinstance(error, MemoryError) or "memory" in str(error).lower()

@@ -1,54 +1,93 @@
 """The backend that needs only NumPy and SciPy."""
 
 from collections.abc import Collection, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
 from ..geometry.grid import Array
 from ..geometry.volume import foreground_box
-from .boundaries import Frame, Side, boundary_positions, group_by_label
+from .boundaries import Boundary, PaddedBox, boundary_positions, group_by_label
+from .measured_mask import MeasuredMask
 from .nearest import PROBES, nearest_distances
 from .neighbourhood import neighbourhood
+from .overlap import RunEnds
+
+_NO_POSITIONS = np.empty(0, np.intp)
 
 
 class CpuBackend:
     name = "cpu"
 
-    def sides(
+    def measure(
         self, arrays: Sequence[Array], steps_mm: Array, axes: Sequence[int], wanted: Collection[int] | None
-    ) -> dict[int, tuple[Side, Side]]:
+    ) -> dict[int, tuple[MeasuredMask, MeasuredMask]]:
         margin = neighbourhood(steps_mm, PROBES).reach
-        box = foreground_box(*arrays)
-        frame = Frame(
-            np.array([side.start for side in box]) - margin,
-            tuple(int(length) for length in arrays[0][box].shape + 2 * margin),
+        box, padded = _crop_and_pad(arrays, margin)
+        strides = box.strides[list(axes)].tolist()
+        reference, prediction = (_Labels.of(flat, strides) for flat in padded)
+        measurer = _Measurer(
+            box=box, steps_mm=steps_mm, run_axis=axes[-1], is_target=np.zeros(box.size, bool)
         )
-        flats = [_framed(voxels[box], frame, margin) for voxels in arrays]
-        strides = frame.strides[list(axes)].tolist()
-        boundaries = [group_by_label(flat, boundary_positions(flat, strides)) for flat in flats]
-        is_target = np.zeros(frame.size, bool)
-
-        def measure(label: int, own: int) -> Side:
-            sources, targets = (boundaries[side].get(label, np.empty(0, np.intp)) for side in (own, 1 - own))
-            distances_mm = np.empty(0)
-            if (wanted is None or label in wanted) and sources.size and targets.size:
-                is_target[targets] = True
-                distances_mm = nearest_distances(sources, targets, is_target, frame, steps_mm)
-                is_target[targets] = False
-            return Side(
-                frame,
-                axes[-1],
-                sources,
-                flats[own][sources - strides[-1]] != label,
-                flats[own][sources + strides[-1]] != label,
-                flats[1 - own][sources] == label,
-                distances_mm,
+        masks = {}
+        for label in {*reference.boundaries, *prediction.boundaries}:
+            with_distances = wanted is None or label in wanted
+            masks[label] = (
+                measurer.measure(label, reference, prediction, with_distances),
+                measurer.measure(label, prediction, reference, with_distances),
             )
+        return masks
 
-        return {label: (measure(label, 0), measure(label, 1)) for label in {*boundaries[0], *boundaries[1]}}
+
+@dataclass(frozen=True, eq=False)
+class _Labels:
+    """One array in the padded box, with each label's boundary positions."""
+
+    flat: Array
+    boundaries: dict[int, Array]
+
+    @classmethod
+    def of(cls, flat: Array, strides: Sequence[int]) -> "_Labels":
+        return cls(flat, group_by_label(flat, boundary_positions(flat, strides)))
 
 
-def _framed(voxels: Array, frame: Frame, margin: Array) -> Array:
-    framed = np.zeros(frame.shape, voxels.dtype)
-    framed[tuple(map(slice, margin, -margin))] = voxels
-    return framed.ravel()
+@dataclass(frozen=True, eq=False, kw_only=True)
+class _Measurer:
+    box: PaddedBox
+    steps_mm: Array
+    run_axis: int
+    is_target: Array  # all false between searches, so that every label can use the one array
+
+    def measure(self, label: int, own: _Labels, other: _Labels, with_distances: bool) -> MeasuredMask:
+        positions = own.boundaries.get(label, _NO_POSITIONS)
+        targets = other.boundaries.get(label, _NO_POSITIONS)
+        distances_mm = np.empty(0)
+        if with_distances and positions.size and targets.size:
+            self.is_target[targets] = True
+            distances_mm = nearest_distances(positions, targets, self.is_target, self.box, self.steps_mm)
+            self.is_target[targets] = False
+        boundary = Boundary(
+            box=self.box,
+            positions=positions,
+            inside_other=other.flat[positions] == label,
+            distances_mm=distances_mm,
+        )
+        stride = self.box.strides[self.run_axis]
+        is_start = own.flat[positions - stride] != label
+        is_end = own.flat[positions + stride] != label
+        return MeasuredMask(boundary, RunEnds(boundary, self.run_axis, is_start, is_end))
+
+
+def _crop_and_pad(arrays: Sequence[Array], margin: Array) -> tuple[PaddedBox, list[Array]]:
+    """Copies the foreground of both arrays into flat arrays with `margin` voxels of background around it."""
+    foreground = foreground_box(*arrays)
+    first = np.array([span.start for span in foreground])
+    shape = arrays[0][foreground].shape + 2 * margin
+    box = PaddedBox(start=first - margin, shape=tuple(shape.tolist()))
+    inside_margin = tuple(map(slice, margin, -margin))
+    flats = []
+    for voxels in arrays:
+        padded = np.zeros(box.shape, voxels.dtype)
+        padded[inside_margin] = voxels[foreground]
+        flats.append(padded.ravel())
+    return box, flats

@@ -8,8 +8,10 @@ from typing import Any
 import numpy as np
 
 from ..geometry.grid import Array
-from .boundaries import Frame, Side, label_spans
+from .boundaries import Boundary, PaddedBox, label_spans
+from .measured_mask import MeasuredMask
 from .neighbourhood import neighbourhood
+from .overlap import RunEnds
 
 SOURCE = Path(__file__).with_name("kernels.cu")
 _PROBES = 1024
@@ -20,7 +22,7 @@ _POSITION_MASK = 2**32 - 1
 
 
 @dataclass(frozen=True, eq=False)
-class _Boundary:
+class _DeviceBoundary:
     """Arrays on the device."""
 
     labels: Any
@@ -36,9 +38,9 @@ class GpuBackend:
     def __init__(self, xp: Any, kernel: Callable[[str], Any], to_host: Callable[[Any], Array]) -> None:
         self._xp, self._kernel, self._to_host = xp, kernel, to_host
 
-    def sides(
+    def measure(
         self, arrays: Sequence[Array], steps_mm: Array, axes: Sequence[int], wanted: Collection[int] | None
-    ) -> dict[int, tuple[Side, Side]]:
+    ) -> dict[int, tuple[MeasuredMask, MeasuredMask]]:
         dtype = np.result_type(*arrays)
         if arrays[0].size > _POSITION_MASK or (dtype.itemsize > 2 and max(map(np.max, arrays)) >= 2**31):
             raise MemoryError("a label and a position must fit one key")
@@ -49,39 +51,39 @@ class GpuBackend:
         keys = [self._to_host(boundary.keys) for boundary in boundaries]
         spans = [label_spans(side >> 32) for side in keys]
         shared = {label for label in spans[0].keys() & spans[1].keys() if wanted is None or label in wanted}
-        frame = Frame(np.zeros(3, np.int64), arrays[0].shape)
+        box = PaddedBox(np.zeros(3, np.int64), arrays[0].shape)
 
-        def sides_of(own: int) -> dict[int, Side]:
+        def masks_of(own: int) -> dict[int, MeasuredMask]:
             boundary, positions = boundaries[own], keys[own] & _POSITION_MASK
             flags = self._to_host(boundary.flags[boundary.keys & _POSITION_MASK])
             marks = [flags & bit != 0 for bit in (_STARTS_RUN, _ENDS_RUN, _INSIDE_OTHER)]
             distances = (
                 self._nearest(boundary, boundaries[1 - own], shape, steps_mm) if shared else np.empty(0)
             )
-            return {
-                label: Side(
-                    frame,
-                    axes[-1],
-                    positions[span],
-                    marks[0][span],
-                    marks[1][span],
-                    marks[2][span],
-                    distances[span if label in shared else slice(0)],
+            masks = {}
+            for label, span in spans[own].items():
+                found = Boundary(
+                    box=box,
+                    positions=positions[span],
+                    inside_other=marks[2][span],
+                    distances_mm=distances[span if label in shared else slice(0)],
                 )
-                for label, span in spans[own].items()
-            }
+                masks[label] = MeasuredMask(found, RunEnds(found, axes[-1], marks[0][span], marks[1][span]))
+            return masks
 
-        reference, prediction, empty = sides_of(0), sides_of(1), Side.empty()
+        reference, prediction, empty = masks_of(0), masks_of(1), MeasuredMask.empty()
         return {n: (reference.get(n, empty), prediction.get(n, empty)) for n in {*reference, *prediction}}
 
-    def _boundary(self, own: Any, other: Any, shape: Any, axes: Sequence[int]) -> _Boundary:
+    def _boundary(self, own: Any, other: Any, shape: Any, axes: Sequence[int]) -> _DeviceBoundary:
         xp = self._xp
         flags = xp.empty(own.size, np.uint8)
         self._launch("classify", own.size, own, other, own.itemsize, shape, sum(2**a for a in axes), flags)
         positions = xp.flatnonzero(flags)
-        return _Boundary(own, flags, xp.sort((own[positions].astype(np.int64) << 32) | positions))
+        return _DeviceBoundary(own, flags, xp.sort((own[positions].astype(np.int64) << 32) | positions))
 
-    def _nearest(self, source: _Boundary, target: _Boundary, shape: Any, steps_mm: Array) -> Array:
+    def _nearest(
+        self, source: _DeviceBoundary, target: _DeviceBoundary, shape: Any, steps_mm: Array
+    ) -> Array:
         xp, near = self._xp, neighbourhood(steps_mm, _PROBES)
         tiles = -(-target.keys.size // _TILE)
         boxes, distances = xp.empty(6 * tiles, np.int32), xp.empty(source.keys.size, np.float64)

@@ -10,7 +10,7 @@ from scipy import ndimage
 from scipy.spatial import cKDTree
 
 from ..geometry.grid import Array
-from .boundaries import Frame
+from .boundaries import PaddedBox
 from .neighbourhood import Neighbourhood, lengths_mm, neighbourhood
 
 PROBES = 512
@@ -27,34 +27,34 @@ _SLICE_COST = 50000
 
 
 def nearest_distances(
-    sources: Array, targets: Array, is_target: Array, frame: Frame, steps_mm: Array
+    sources: Array, targets: Array, is_target: Array, box: PaddedBox, steps_mm: Array
 ) -> Array:
     """The distance in mm from each source position to the nearest target. Both are sorted.
 
-    `is_target` is a flat boolean array over the frame that marks the targets.
+    `is_target` is a flat boolean array over the box that marks the targets.
     """
     distances, pending = _by_neighbours(
-        sources, targets.size, is_target, frame, neighbourhood(steps_mm, PROBES)
+        sources, targets.size, is_target, box, neighbourhood(steps_mm, PROBES)
     )
     if not pending.size:
         return distances
     is_diagonal = np.count_nonzero(steps_mm) == np.count_nonzero(steps_mm.diagonal())
     if is_diagonal:
-        distances[pending], left = _by_rows(sources[pending], targets, frame, steps_mm)
+        distances[pending], left = _by_rows(sources[pending], targets, box, steps_mm)
         pending = pending[left]
     if pending.size:
-        points = frame.indices(sources[pending])
-        distances[pending] = _from_afar(points, frame.indices(targets), steps_mm, is_diagonal)
+        points = box.indices(sources[pending])
+        distances[pending] = _from_afar(points, box.indices(targets), steps_mm, is_diagonal)
     return distances
 
 
 def _by_neighbours(
-    sources: Array, target_count: int, is_target: Array, frame: Frame, near: Neighbourhood
+    sources: Array, target_count: int, is_target: Array, box: PaddedBox, near: Neighbourhood
 ) -> tuple[Array, Array]:
     """The distances, and the indices of those that are not yet found."""
     distances = np.zeros(sources.size)
     pending = np.flatnonzero(~is_target[sources])
-    offsets = near.offsets @ frame.strides
+    offsets = near.offsets @ box.strides
     low = 1
     while pending.size and low < offsets.size:
         # For a handful of voxels, one more round costs more than all its probes.
@@ -77,11 +77,11 @@ def _by_neighbours(
     return distances, pending
 
 
-def _by_rows(sources: Array, targets: Array, frame: Frame, steps_mm: Array) -> tuple[Array, Array]:
+def _by_rows(sources: Array, targets: Array, box: PaddedBox, steps_mm: Array) -> tuple[Array, Array]:
     """As `_by_neighbours`. One look into a table gives the nearest target within a whole row."""
     near = neighbourhood(steps_mm[:2, :2], _ROW_PROBES)
-    rows, target_rows = sources // frame.shape[2], targets // frame.shape[2]  # faster than divmod
-    columns, target_columns = sources - rows * frame.shape[2], targets - target_rows * frame.shape[2]
+    rows, target_rows = sources // box.shape[2], targets // box.shape[2]  # faster than divmod
+    columns, target_columns = sources - rows * box.shape[2], targets - target_rows * box.shape[2]
     first = min(columns.min(), target_columns.min())
     width = max(columns.max(), target_columns.max()) + 1 - first
     starts_row = np.diff(target_rows, prepend=-1) > 0
@@ -94,8 +94,8 @@ def _by_rows(sources: Array, targets: Array, frame: Frame, steps_mm: Array) -> t
     table = _squared_gaps(starts_row, target_columns - first, width, steps_mm[2, 2])
 
     # Slices get room at both ends, so that an offset never wraps into the next one.
-    height = frame.shape[1] + 2 * near.reach[1]
-    rows, filled = (r + r // frame.shape[1] * 2 * near.reach[1] for r in (rows, target_rows[starts_row]))
+    height = box.shape[1] + 2 * near.reach[1]
+    rows, filled = (r + r // box.shape[1] * 2 * near.reach[1] for r in (rows, target_rows[starts_row]))
     offsets = near.offsets @ (height, 1)
     origin = min(rows.min(), filled[0]) + offsets.min()
     table_start = np.zeros(max(rows.max(), filled[-1]) + offsets.max() + 1 - origin, np.intp)

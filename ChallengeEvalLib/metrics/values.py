@@ -3,39 +3,38 @@
 from collections.abc import Iterable
 from typing import Literal
 
-from .catalogue import METRICS, Kind
+from .catalogue import METRICS
 from .comparison import Comparison
 
 Status = Literal["ok", "missed", "spurious", "absent", "missing", "invalid", "excluded"]
-Values = dict[str, float | None]
+Values = dict[str, float | None]  # by the metrics' keys
 
 
 def status_of(comparison: Comparison) -> Status:
-    if comparison.reference.count:
-        return "ok" if comparison.prediction.count else "missed"
-    return "spurious" if comparison.prediction.count else "absent"
+    """Says which of the two masks have voxels: both, only the reference, only the prediction, or neither."""
+    is_predicted = comparison.prediction.voxel_count > 0
+    if comparison.reference.voxel_count > 0:
+        return "ok" if is_predicted else "missed"
+    return "spurious" if is_predicted else "absent"
 
 
 def measured_values(
-    comparison: Comparison, status: Status, keys: Iterable[str], penalty_mm: float | None, tolerance_mm: float
+    comparison: Comparison, status: Status, keys: Iterable[str], penalty_mm: float | None
 ) -> Values:
-    """`penalty_mm` stands in for the distances of a missed or spurious region."""
+    """Each metric's value. `penalty_mm` stands in for the distances of a missed or spurious region."""
     if status == "absent":
         return dict.fromkeys(keys)
     values: Values = {}
     for key in keys:
         metric = METRICS[key]
-        if status != "ok" and metric.kind is Kind.DISTANCE:
-            value = penalty_mm
-        elif status != "ok" and (metric.needs_distances or key == "precision"):
-            value = 0.0
+        if status != "ok" and (metric.needs_both_masks or metric.needs_distances):
+            value = metric.failure_value(penalty_mm)
         else:
-            value = metric.measure(comparison, tolerance_mm)
+            value = metric.measure(comparison)
         values[key] = None if value is None else float(value)
     return values
 
 
-def worst_values(keys: Iterable[str], penalty_mm: float | None) -> Values:
-    """What a missing or invalid file gets. A volume error has no worst, and so no value."""
-    worst = {Kind.OVERLAP: 0.0, Kind.DISTANCE: penalty_mm, Kind.VOLUME: None}
-    return {key: worst[METRICS[key].kind] for key in keys}
+def failure_values(keys: Iterable[str], penalty_mm: float | None) -> Values:
+    """What a missing or invalid file gets."""
+    return {key: METRICS[key].failure_value(penalty_mm) for key in keys}

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from ..errors import ChallengeEvalError, ProtocolError
-from ..metrics.catalogue import METRICS, Kind, check_metric_keys
+from ..base.errors import ChallengeEvalError, ProtocolError
+from ..metrics.catalogue import METRICS, Metric, check_metric_keys
 from .protocol import SCORE, Protocol
 
 
@@ -62,12 +62,12 @@ def _score(protocol: Protocol) -> Iterator[str]:
                     f"the second observer's mean {key} in {region!r} is perfect ({mean:g}), which leaves the "
                     "score's scale undefined. Check that the observer's masks are not the reference."
                 )
-            if mean < 0 or (metric.kind is Kind.OVERLAP and mean > 1):
+            if mean < 0 or _is_better_than_perfect(mean, metric):
                 yield f"the observer's mean {key} in {region!r} cannot be {mean:g}. Overlaps run from 0 to 1."
 
 
 def _ranking(protocol: Protocol) -> Iterator[str]:
-    if protocol.ranking.mean_over == "regions" and not protocol.fixed_regions:
+    if protocol.ranking.mean_over == "regions" and not protocol.stated_regions:
         yield "'ranking.mean_over' must be \"cases\" here, or withholding a file could hide spurious labels."
     for key in protocol.ranking.by:
         if key == SCORE:
@@ -75,7 +75,17 @@ def _ranking(protocol: Protocol) -> Iterator[str]:
                 yield "ranking by 'score' needs a [score] table."
         elif key not in protocol.recorded_metrics:
             yield f"'ranking.by' names {key}, which is not among 'metrics'. Add it, or set 'ranking.by'."
-        elif METRICS[key].kind is Kind.VOLUME or (
-            METRICS[key].kind is Kind.DISTANCE and protocol.failure.distance_mm == "none"
-        ):
+        elif not _can_be_ranked(METRICS[key], protocol):
             yield f"a failed case has no {key}, so withholding a file would improve a rank. Use another."
+
+
+def _is_better_than_perfect(value: float, metric: Metric) -> bool:
+    if metric.perfect is None:
+        return False
+    return value > metric.perfect if metric.higher_is_better else value < metric.perfect
+
+
+def _can_be_ranked(metric: Metric, protocol: Protocol) -> bool:
+    """It needs a better direction, and a value for a missing file in an image of any size."""
+    penalty_mm = protocol.failure.penalty_mm(diagonal_mm=1.0)
+    return metric.higher_is_better is not None and metric.failure_value(penalty_mm) is not None

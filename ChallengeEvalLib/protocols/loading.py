@@ -6,11 +6,12 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from .. import limits
-from ..errors import ProtocolError
+from ..base import limits
+from ..base.errors import ProtocolError
+from ..base.parsing import RecordError, build
 from ..metrics.catalogue import check_metric_keys
-from ..records import RecordError, build
 from .checks import check_protocol
+from .migrations import upgrade_protocol
 from .protocol import FORMAT_VERSION, Protocol
 
 _PRESET_FOLDER = Path(__file__).parent / "presets"
@@ -29,9 +30,10 @@ def load_protocol(name_or_path: str | Path) -> Protocol:
     version = table.get("format_version")
     if isinstance(version, int) and version > FORMAT_VERSION:
         raise ProtocolError(f"{path.name}: format version {version} needs a newer ChallengeEval.")
-    if "extends" in table:
-        table = _merged(_inherited(path, table.pop("extends")), table)
     try:
+        table = upgrade_protocol(table)
+        if "extends" in table:
+            table = _merged(_inherited(path, table.pop("extends")), table)
         protocol = build(Protocol, {"name": path.stem, **table})
     except RecordError as error:
         raise ProtocolError(f"{path.name}: {error}") from None

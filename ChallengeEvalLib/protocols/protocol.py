@@ -1,35 +1,71 @@
 """The protocol type. Its fields are the keys of a protocol file."""
 
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Final, Literal
 
-FORMAT_VERSION = 1
-THIRDS = ("whole", "apex", "base")
-SCORE = "score"
+FORMAT_VERSION = 2
+SCORE = "score"  # ranked and reported like a metric
+PERFECT_SCORE = 100.0
+WHOLE, APEX, BASE = "whole", "apex", "base"
+
+SchemeName = Literal[
+    "mean-then-rank",
+    "median-then-rank",
+    "rank-then-mean",
+    "rank-then-median",
+    "test-then-rank",
+    "test-then-rank-holm",
+]
+MEAN_THEN_RANK: Final = "mean-then-rank"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Region:
+    """What one row of a pair's results is about, and how it is judged."""
+
+    name: str
+    tolerance_mm: float  # of the surface Dice
+    part_of: str = ""  # the region that it is cut from. A part stays out of means over structures
 
 
 @dataclass(frozen=True)
-class Regions:
+class RegionRules:
+    """How a case is divided into regions."""
+
     split: Literal["labels", "discs", "thirds"] = "labels"
     levels: tuple[str, ...] = ()  # the scored discs, from the lowest up
     structures: tuple[str | int, ...] = ()  # the only names or labels to score; all if empty
     label_map: dict[str, str | int] = field(default_factory=dict)  # prediction's label to reference's
 
     @property
+    def disc_levels(self) -> tuple[str, ...]:
+        """The levels, if cases are divided into discs."""
+        return self.levels if self.split == "discs" else ()
+
+    @property
     def mapped_values(self) -> set[int]:
+        """The stored values that the label map names."""
         return {int(key) for key in self.label_map if key.strip().isdecimal() and len(key) < 20}
 
 
 @dataclass(frozen=True)
-class Failure:
+class FailureRules:
     distance_mm: float | Literal["diagonal", "none"] = "diagonal"
     # A region also counts as missed when its Dice and its share of the reference's volume are under these.
     missed_below_dice: float = 0.0
     missed_below_volume: float = 0.0
 
+    def penalty_mm(self, diagonal_mm: float) -> float | None:
+        """What a failure's distances count as, in an image with this diagonal."""
+        if self.distance_mm == "diagonal":
+            return diagonal_mm
+        if self.distance_mm == "none":
+            return None
+        return self.distance_mm
+
 
 @dataclass(frozen=True)
-class Score:
+class ScoreScale:
     """Maps each metric linearly: perfect is 100, the observer's mean is `observer_score`, the floor is 0."""
 
     observer_score: float = 85.0
@@ -37,14 +73,15 @@ class Score:
 
 
 @dataclass(frozen=True)
-class Ranking:
+class RankingRules:
     by: tuple[str, ...] = ("dice",)  # with several, the ranks are added
     mean_over: Literal["cases", "regions"] = "cases"
+    scheme: SchemeName = MEAN_THEN_RANK
 
 
 @dataclass(frozen=True)
-class Submission:
-    """The format rules that `--strict` enforces, besides the reference's exact grid and whole labels."""
+class FormatRules:
+    """What `--strict` enforces, besides the reference's exact grid and whole labels."""
 
     extensions: tuple[str, ...] = ()
     voxel_type: str = ""
@@ -53,7 +90,7 @@ class Submission:
 
 
 @dataclass(frozen=True)
-class Container:
+class ContainerRules:
     """The file names in an entrant's /input and /output."""
 
     input: str = "{modality}.nii.gz"
@@ -70,10 +107,11 @@ class Headline:
 
 
 @dataclass(frozen=True)
-class Display:
+class DisplaySettings:
+    """How results are shown. Nothing here changes a value."""
+
     plane: Literal["acquired", "transverse", "coronal", "sagittal"] = "acquired"
     error_scale_mm: float = 5.0
-    modalities: dict[str, str] = field(default_factory=dict)  # file suffix to title; the first is shown first
     headlines: dict[str, Headline] = field(default_factory=dict)
 
 
@@ -95,30 +133,41 @@ class Protocol:
     extra_metrics: tuple[str, ...] = ()  # recorded, but never scored
     boundary: Literal["volume", "in-slice"] = "volume"
     nsd_tolerance_mm: float = 1.0
-    regions: Regions = Regions()
-    failure: Failure = Failure()
-    score: Score | None = None
-    ranking: Ranking = Ranking()
-    submission: Submission = Submission()
-    container: Container = Container()
-    display: Display = Display()
+    modalities: dict[str, str] = field(default_factory=dict)  # file suffix to title; the first is shown first
+    regions: RegionRules = RegionRules()
+    failure: FailureRules = FailureRules()
+    score: ScoreScale | None = None
+    ranking: RankingRules = RankingRules()
+    submission: FormatRules = FormatRules()
+    container: ContainerRules = ContainerRules()
+    display: DisplaySettings = DisplaySettings()
     method: Method = Method()
 
     @property
     def recorded_metrics(self) -> tuple[str, ...]:
-        """Always includes `hd_mm`, which the surface colours are held to."""
+        """The keys of every value in the record. `hd_mm` is always one, as colours are held to it."""
         return tuple(dict.fromkeys([*self.metrics, *self.extra_metrics, "hd_mm"]))
 
     @property
-    def fixed_regions(self) -> tuple[str, ...]:
-        """The regions of every case; empty where they depend on the labels."""
-        return {"labels": (), "discs": self.regions.levels, "thirds": THIRDS}[self.regions.split]
+    def stated_regions(self) -> tuple[Region, ...]:
+        """The regions that every case has. There are none where a case's own labels are its regions."""
+        tolerance_mm = self.nsd_tolerance_mm
+        if self.regions.split == "thirds":
+            return (
+                Region(name=WHOLE, tolerance_mm=tolerance_mm),
+                Region(name=APEX, tolerance_mm=tolerance_mm, part_of=WHOLE),
+                Region(name=BASE, tolerance_mm=tolerance_mm, part_of=WHOLE),
+            )
+        return tuple(Region(name=level, tolerance_mm=tolerance_mm) for level in self.regions.disc_levels)
 
     @property
     def part_regions(self) -> tuple[str, ...]:
-        """The regions that are parts of another, and so stay out of a mean over structures."""
-        return THIRDS[1:] if self.regions.split == "thirds" else ()
+        """The names of the regions that are parts of another."""
+        return tuple(region.name for region in self.stated_regions if region.part_of)
 
-    def penalty_mm(self, diagonal_mm: float) -> float | None:
-        rule = self.failure.distance_mm
-        return {"diagonal": diagonal_mm, "none": None}[rule] if isinstance(rule, str) else rule
+    def region(self, name: str) -> Region:
+        """The stated region of that name, or else that of a label which a case has."""
+        for region in self.stated_regions:
+            if region.name == name:
+                return region
+        return Region(name=name, tolerance_mm=self.nsd_tolerance_mm)

@@ -12,9 +12,9 @@ from matplotlib.colors import LinearSegmentedColormap, ListedColormap
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
+from ..analysis.ranking import Analysis
+from ..analysis.wilcoxon import ALPHA
 from ..geometry.grid import Array
-from ..ranking.analysis import Analysis
-from ..ranking.wilcoxon import ALPHA
 from .numbers import Column
 
 _INK, _BLUE, _PALE, _ORANGE = "#22303c", "#1f5fa8", "#dbe7f5", "#c8500a"

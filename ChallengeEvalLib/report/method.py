@@ -1,12 +1,13 @@
 """A methods paragraph, worded from the protocol and the run."""
 
+from ..analysis.bootstrap import DRAWS
+from ..analysis.ranking import Analysis
+from ..analysis.schemes import SCHEMES
+from ..base.names import counted
 from ..metrics.catalogue import METRICS
 from ..protocols.protocol import SCORE
-from ..ranking.analysis import Analysis
-from ..ranking.bootstrap import DRAWS
-from ..ranking.schemes import SCHEMES
-from ..results import Results
-from .numbers import column, counted
+from ..results.record import Results
+from .numbers import column
 
 _BOUNDARIES = {
     "volume": "one of their six face neighbours",

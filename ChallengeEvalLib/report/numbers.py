@@ -1,13 +1,13 @@
 """How values are titled and rounded for people. Files for programs keep full precision."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+from ..analysis.bootstrap import Interval
+from ..analysis.schemes import SCHEMES
+from ..base.names import counted
 from ..metrics.catalogue import METRICS
-from ..protocols.protocol import SCORE, Protocol
-from ..ranking.bootstrap import Interval
-from ..results import Results
-
-_DECIMALS = {"": 3, "%": 1, "mm": 2, "mL": 1}
+from ..protocols.protocol import MEAN_THEN_RANK, SCORE, Protocol, SchemeName
+from ..results.record import Results
 
 
 @dataclass(frozen=True)
@@ -34,7 +34,7 @@ def column(key: str) -> Column:
     if key == SCORE:
         return Column(key, "Score", decimals=2)
     metric = METRICS[key]
-    return Column(key, metric.title, metric.unit, _DECIMALS[metric.unit], 1.0, metric.higher_is_better)
+    return Column(key, metric.title, metric.unit, metric.decimals, 1.0, bool(metric.higher_is_better))
 
 
 def headline_column(key: str, protocol: Protocol) -> Column:
@@ -46,12 +46,27 @@ def headline_column(key: str, protocol: Protocol) -> Column:
     return Column(key, headline.title, unit, 2, factor, plain.higher_is_better)
 
 
+def ranked_columns(protocol: Protocol) -> list[Column]:
+    """The aggregates that teams are ranked on, under the protocol's scheme."""
+    if protocol.ranking.scheme == MEAN_THEN_RANK:
+        return [headline_column(key, protocol) for key in protocol.ranking.by]
+    return [aggregate_column(column(key), protocol.ranking.scheme) for key in protocol.ranking.by]
+
+
+def aggregate_column(plain: Column, scheme_name: SchemeName) -> Column:
+    """Under most schemes the aggregate is not a value of the metric, and is titled accordingly."""
+    if scheme_name == MEAN_THEN_RANK:
+        return plain
+    scheme = SCHEMES[scheme_name]
+    title = f"{plain.title}, {scheme.aggregate_title}"
+    is_in_the_metrics_unit = scheme.sign is None
+    if is_in_the_metrics_unit:
+        return replace(plain, title=title)
+    return Column(plain.key, title, decimals=2)
+
+
 def rank_range(interval: Interval | None) -> str:
     return "" if interval is None else "–".join(dict.fromkeys(f"{rank:g}" for rank in interval))
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number} {noun}{'s' * (number != 1)}"
 
 
 def tally(results: Results) -> str:

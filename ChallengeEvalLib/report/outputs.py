@@ -4,11 +4,12 @@ import importlib.util
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from ..evaluation.picture import Picture
-from ..files import write_text
-from ..ranking.analysis import Analysis
-from ..results import PairResult, save_results
-from .digest import Digest
+from ..analysis.evaluation import Evaluation
+from ..analysis.ranking import Analysis
+from ..base.files import write_text
+from ..results.record import PairResult
+from ..results.storage import save_results
+from ..scoring.thumbnail import Thumbnail
 from .spreadsheets import ranking_rows, write_analyses, write_csv, write_spreadsheets
 
 HTML_PACKAGES = ("jinja2", "matplotlib")  # Slicer bundles neither
@@ -43,7 +44,9 @@ def missing_html_packages() -> list[str]:
     return [name for name in HTML_PACKAGES if importlib.util.find_spec(name) is None]
 
 
-def write_outputs(digest: Digest, out: Path, pictures: Callable[[PairResult], Picture | None] | None) -> None:
+def write_outputs(
+    evaluation: Evaluation, out: Path, pictures: Callable[[PairResult], Thumbnail | None] | None
+) -> None:
     """Writes the record, the tables and, given `pictures`, the pages. Each file appears whole or not at all.
 
     An earlier run's files must not pass for this run's. They are removed, except for pages that are wanted
@@ -57,12 +60,12 @@ def write_outputs(digest: Digest, out: Path, pictures: Callable[[PairResult], Pi
             _mark_as_outdated(path)
         else:
             path.unlink()
-    save_results(digest.results, out)
-    write_spreadsheets(digest, out)
+    save_results(evaluation.results, out)
+    write_spreadsheets(evaluation, out)
     if pictures and not lacks_packages:
         from .pages import write_pages
 
-        write_pages(digest, pictures, out)
+        write_pages(evaluation, pictures, out)
 
 
 def write_table_outputs(name: str, analyses: dict[str, Analysis], out: Path, with_html: bool) -> None:

@@ -5,59 +5,56 @@ import functools
 import itertools
 from collections import defaultdict
 from collections.abc import Callable
-from dataclasses import replace
 from pathlib import Path
 
 import jinja2
 
-from ..audit import REASONS
-from ..evaluation.picture import Picture
-from ..evaluation.settling import standing_decisions
-from ..files import safe_name, write_text
-from ..findings import Finding
-from ..palette import PREDICTION_HEX, REFERENCE_HEX
+from ..analysis.evaluation import Evaluation
+from ..analysis.outliers import REASONS
+from ..analysis.ranking import Analysis
+from ..analysis.samples import OVERALL, whole_structures
+from ..base.files import safe_name, write_text
+from ..base.findings import Finding
+from ..base.names import counted
+from ..base.palette import PREDICTION_HEX, REFERENCE_HEX
 from ..protocols.protocol import SCORE
-from ..ranking.analysis import Analysis
-from ..ranking.means import OVERALL, whole_structures
-from ..ranking.schemes import SCHEMES
-from ..remarks import error_in_words, headline
-from ..results import OBSERVER, PairResult
+from ..results.decisions import standing_decisions
+from ..results.record import OBSERVER, PairResult
+from ..results.wording import error_in_words, headline
+from ..scoring.thumbnail import Thumbnail
 from . import figures, method
-from .digest import Digest
-from .numbers import Column, column, counted, headline_column, rank_range, tally
+from .numbers import Column, aggregate_column, column, headline_column, rank_range, ranked_columns, tally
 from .private import private_columns, private_findings
 
 REPORT, TEAM_REPORTS, FIGURES = "report.html", "team-reports", "figures"
 _PICTURE_BUDGET_BYTES = 12 * 2**20
 _MOST_OUTLIER_CARDS = 12
 
-Pictures = Callable[[PairResult], Picture | None]
+Pictures = Callable[[PairResult], Thumbnail | None]
 
 
-def write_pages(digest: Digest, pictures: Pictures, out: Path) -> None:
-    results, protocol = digest.results, digest.results.protocol
-    columns = _ranked_columns(
-        digest.analysis, [headline_column(key, protocol) for key in protocol.ranking.by]
-    )
-    plots = _distributions(digest) | _ranking_plots(digest.analysis, columns)
+def write_pages(evaluation: Evaluation, pictures: Pictures, out: Path) -> None:
+    results, protocol = evaluation.results, evaluation.results.protocol
+    columns = ranked_columns(protocol)
+    plots = _distributions(evaluation) | _ranking_plots(evaluation.analysis, columns)
     keys = list(dict.fromkeys([SCORE] * bool(protocol.score) + list(protocol.metrics)))
     findings: dict[tuple[str, str], list[tuple[str, str, Finding]]] = defaultdict(list)
     for team, case, finding in results.all_findings():
         findings[finding.severity, finding.code].append((team, case, finding))
     page = _render(
         REPORT,
-        digest=digest,
+        evaluation=evaluation,
         results=results,
-        analysis=digest.analysis,
+        analysis=evaluation.analysis,
         ranked=columns,
         headlines=[headline_column(key, protocol) for key in keys],
         columns=[column(key) for key in protocol.recorded_metrics],
-        regions=list(dict.fromkeys(region for _, region, _ in digest.means if region != OVERALL)),
+        regions=list(dict.fromkeys(region for _, region, _ in evaluation.means if region != OVERALL)),
         details={team.team: team.details for team in results.teams},
         detail_titles=list(dict.fromkeys(title for team in results.teams for title in team.details)),
         by_team=results.pairs_by_team(),
         anchors={(pair.team, pair.case): index for index, pair in enumerate(results.pairs)},
-        pictures=_within_budget(digest, pictures),
+        pictures=_within_budget(evaluation, pictures),
         plots=_exported(plots, out),
         findings=sorted(findings.items(), key=lambda item: ("error", "warning", "note").index(item[0][0])),
         standing=standing_decisions(results),
@@ -68,7 +65,7 @@ def write_pages(digest: Digest, pictures: Pictures, out: Path) -> None:
             team=team,
             results=results,
             pairs=pairs,
-            means=digest.means,
+            means=evaluation.means,
             columns=private_columns(protocol),
             problems=private_findings(results, team, pairs),
         )
@@ -80,8 +77,8 @@ def write_table_page(name: str, analyses: dict[str, Analysis], out: Path) -> Non
     tasks = []
     for task, analysis in analyses.items():
         [criterion] = analysis.board.criteria
-        plain = Column("value", "Value", decimals=4, higher_is_better=criterion.sign > 0)
-        columns = _ranked_columns(analysis, [plain])
+        plain = Column("value", "Value", decimals=4, higher_is_better=criterion.higher_is_better)
+        columns = [aggregate_column(plain, analysis.scheme)]
         values = dict(zip(analysis.board.teams, (criterion.merit * criterion.sign).tolist(), strict=True))
         samples = {
             s.team: [v if abs(v) < float("inf") else float("nan") for v in values[s.team]]
@@ -92,28 +89,20 @@ def write_table_page(name: str, analyses: dict[str, Analysis], out: Path) -> Non
     write_text(out / REPORT, _render("table.html", name=name, tasks=tasks))
 
 
-def _ranked_columns(analysis: Analysis, columns: list[Column]) -> list[Column]:
-    """Under most schemes the aggregate is not a value of the metric, and is titled accordingly."""
-    scheme = SCHEMES[analysis.scheme]
-    if scheme.aggregate_title == "mean":
-        return columns
-    plain = [c if c.key == "value" else column(c.key) for c in columns]
-    titled = [replace(c, title=f"{c.title}, {scheme.aggregate_title}") for c in plain]
-    return titled if scheme.sign is None else [Column(c.key, c.title, decimals=2) for c in titled]
-
-
-def _distributions(digest: Digest) -> dict[str, str]:
-    results, board = digest.results, digest.analysis.board
+def _distributions(evaluation: Evaluation) -> dict[str, str]:
+    results, board = evaluation.results, evaluation.analysis.board
     if len(board.cases) * len(board.teams) < 2:
         return {}
     by_team = results.pairs_by_team()
     plots = {}
     for key in [SCORE] * bool(results.protocol.score) + list(results.protocol.metrics):
         samples = {}
-        for team in digest.teams:
+        for team in evaluation.teams:
             values = [pair.score for pair in by_team[team] if pair.score is not None]
             if key != SCORE:
-                regions = (region for pair in by_team[team] for region in whole_structures(pair, results))
+                regions = (
+                    region for pair in by_team[team] for region in whole_structures(pair, results.protocol)
+                )
                 values = [
                     float("nan") if (value := region.values[key]) is None else value for region in regions
                 ]
@@ -121,8 +110,8 @@ def _distributions(digest: Digest) -> dict[str, str]:
         plots[f"box-{key}"] = figures.box_plot(column(key), samples)
     if len(board.teams) > 1 and len(board.cases) > 1:
         first = board.criteria[0]
-        cells = (first.merit * first.sign)[[board.teams.index(team) for team in digest.teams]]
-        plots["heat-map"] = figures.heat_map(column(first.key), digest.teams, board.cases, cells)
+        cells = (first.merit * first.sign)[[board.teams.index(team) for team in evaluation.teams]]
+        plots["heat-map"] = figures.heat_map(column(first.key), evaluation.teams, board.cases, cells)
     return plots
 
 
@@ -143,13 +132,13 @@ def _exported(plots: dict[str, str], out: Path, prefix: str = "") -> dict[str, s
     }
 
 
-def _within_budget(digest: Digest, pictures: Pictures) -> dict[tuple[str, str], Picture]:
+def _within_budget(evaluation: Evaluation, pictures: Pictures) -> dict[tuple[str, str], Thumbnail]:
     """The outliers' pictures first, then those of the poorest pairs."""
     scored = sorted(
-        (pair for pair in digest.results.pairs if pair.status == "ok"), key=lambda pair: pair.dice or 0
+        (pair for pair in evaluation.results.pairs if pair.status == "ok"), key=lambda pair: pair.dice or 0
     )
     chosen, left = {}, _PICTURE_BUDGET_BYTES
-    for pair in itertools.chain((outlier.example for outlier in digest.outliers), scored):
+    for pair in itertools.chain((outlier.example for outlier in evaluation.outliers), scored):
         if left > 2**16 and (pair.team, pair.case) not in chosen and (picture := pictures(pair)):
             size = len(picture.jpeg_base64) + len(picture.reference) + len(picture.prediction)
             if size < min(left, _PICTURE_BUDGET_BYTES / 24):

@@ -1,9 +1,9 @@
 """What a team may be told. Anything not listed here could reveal the reference."""
 
-from ..findings import Code, Finding
+from ..base.findings import Code, Finding
 from ..metrics.catalogue import METRICS
 from ..protocols.protocol import Protocol
-from ..results import PairResult, Results
+from ..results.record import PairResult, Results
 from .numbers import Column, column
 
 # Their messages speak of the team's own file alone.

@@ -7,11 +7,11 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
-from ..files import write_text
-from ..ranking.analysis import Analysis, Standing
-from ..ranking.bootstrap import Interval
-from ..results import Results
-from .digest import Digest
+from ..analysis.bootstrap import Interval
+from ..analysis.evaluation import Evaluation
+from ..analysis.ranking import Analysis, Standing
+from ..base.files import write_text
+from ..results.record import Results
 
 Rows = Iterator[Sequence[object]]
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
@@ -29,15 +29,15 @@ def write_csv(path: Path, rows: Iterable[Sequence[object]]) -> None:
     write_text(path, text.getvalue())
 
 
-def write_spreadsheets(digest: Digest, out: Path) -> None:
-    results = digest.results
+def write_spreadsheets(evaluation: Evaluation, out: Path) -> None:
+    results = evaluation.results
     write_csv(out / "scores.csv", _scores(results))
     write_csv(out / "regions.csv", _regions(results))
     write_csv(out / "findings.csv", _findings(results))
-    write_csv(out / "leaderboard.csv", _leaderboard(digest))
-    write_csv(out / "summary.csv", _summary(digest))
-    write_csv(out / "outliers.csv", _outliers(digest))
-    write_analyses({results.protocol.name: digest.analysis}, out)
+    write_csv(out / "leaderboard.csv", _leaderboard(evaluation))
+    write_csv(out / "summary.csv", _summary(evaluation))
+    write_csv(out / "outliers.csv", _outliers(evaluation))
+    write_analyses({results.protocol.name: evaluation.analysis}, out)
 
 
 def write_analyses(analyses: dict[str, Analysis], out: Path) -> None:
@@ -96,8 +96,8 @@ def _findings(results: Results) -> Rows:
         yield team, case, finding.severity, finding.code, finding.message
 
 
-def _leaderboard(digest: Digest) -> Rows:
-    results = digest.results
+def _leaderboard(evaluation: Evaluation) -> Rows:
+    results = evaluation.results
     keys = results.protocol.ranking.by
     is_summed = len(keys) > 1
     details = {team.team: team.details for team in results.teams}
@@ -106,7 +106,7 @@ def _leaderboard(digest: Digest) -> Rows:
     counted = "scored", "missing", "invalid", "excluded", "missed_regions"
     yield "rank", "team", *keys, *["rank_sum"] * is_summed, *bounded, *counted, *titles
     by_team = results.pairs_by_team()
-    for one in digest.analysis.standings:
+    for one in evaluation.analysis.standings:
         statuses = Counter(pair.status for pair in by_team[one.team])
         yield (
             one.rank,
@@ -121,16 +121,16 @@ def _leaderboard(digest: Digest) -> Rows:
         )
 
 
-def _summary(digest: Digest) -> Rows:
+def _summary(evaluation: Evaluation) -> Rows:
     yield "team", "region", "metric", "mean", "mean_low", "mean_high", "sd", "median", "count", "failures"
-    for (team, region, key), mean in digest.means.items():
+    for (team, region, key), mean in evaluation.means.items():
         figures = mean.value, *_bounds(mean.interval), mean.sd, mean.median, mean.count, mean.failures
         yield team, region or "overall", key, *figures
 
 
-def _outliers(digest: Digest) -> Rows:
+def _outliers(evaluation: Evaluation) -> Rows:
     yield "team", "case", "region", "reason", "explanation", "dice", "other_teams"
-    for one in digest.outliers:
+    for one in evaluation.outliers:
         yield (
             one.team,
             one.case,

@@ -2,21 +2,21 @@
 
 from dataclasses import replace
 
-from ..audit import Outlier, find_outliers, most_suspicious_first
-from ..evaluation.settling import settled
-from ..report.digest import Digest
-from ..results import Decision
+from ..analysis.evaluation import Evaluation
+from ..analysis.outliers import Outlier, find_outliers, most_suspicious_first
+from ..results.decisions import apply_decisions
+from ..results.record import Decision
 
 _PAST_TENSE = {"exclude": "Excluded", "keep": "Kept"}
 
 
-def outliers_to_audit(digest: Digest) -> list[Outlier]:
+def outliers_to_audit(evaluation: Evaluation) -> list[Outlier]:
     """The report's outliers, and those of excluded cases, which keep their place so that one can go back."""
-    excluded = {pair.case for pair in digest.results.set_aside}
+    excluded = {pair.case for pair in evaluation.results.set_aside}
     if not excluded:
-        return digest.outliers
-    undecided = find_outliers(settled(replace(digest.results, decisions=())))
-    return most_suspicious_first([*digest.outliers, *(one for one in undecided if one.case in excluded)])
+        return evaluation.outliers
+    undecided = find_outliers(apply_decisions(replace(evaluation.results, decisions=())))
+    return most_suspicious_first([*evaluation.outliers, *(one for one in undecided if one.case in excluded)])
 
 
 def decision_in_words(decision: Decision | None) -> str:

@@ -4,8 +4,8 @@ import contextlib
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-from ..errors import ChallengeEvalError, InputError
-from ..findings import Code, Finding
+from ..base.errors import ChallengeEvalError, InputError
+from ..base.findings import Code, Finding
 
 # These say that the review is set up wrongly, and nothing of how good the prediction is.
 _NAMELESS_MESSAGES = {

@@ -6,14 +6,14 @@ from pathlib import Path
 
 import numpy as np
 
-from ..evaluation.opening import OpenCase
-from ..files import safe_name
+from ..base.files import safe_name
+from ..formats.reading import extension_of, read_image
+from ..formats.sources import Folder, Source
+from ..formats.writing import write_labels
 from ..geometry.segmentation import Segment, Segmentation
 from ..geometry.stored import StoredImage
 from ..geometry.volume import Volume, enclosing_grid
-from ..io.formats import extension_of, read_image
-from ..io.sources import Folder, Source
-from ..io.writing import write_labels
+from .opening import OpenCase
 
 Masks = Sequence[tuple[Segment, Volume]]
 _EXTENSIONS = {".nii": ".nii.gz", ".nii.gz": ".nii.gz", ".mhd": ".mha", ".mha": ".mha"}
@@ -37,9 +37,9 @@ def delete_correction(case_id: str, folder: Path) -> None:
 
 def save_correction(case: OpenCase, masks: Masks, folder: Path) -> None:
     """Replaces any earlier correction of this case. Segments that the reviewer has added have the value 0."""
-    assert case.prediction and case.files.prediction
+    assert case.prediction and case.inputs.prediction
     original = case.prediction
-    is_one_mask = case.protocol.regions.split != "labels" and len(original.segments) <= 1
+    is_one_mask = bool(case.protocol.stated_regions) and len(original.segments) <= 1
     unused = max(segment.value for segment, _ in masks) + 1 if masks else 1
     labelled = []
     for index, (segment, mask) in enumerate(masks):
@@ -47,9 +47,9 @@ def save_correction(case: OpenCase, masks: Masks, folder: Path) -> None:
             segment = next(iter(original.segments), Segment(0, 1))
         labelled.append((replace(segment, value=segment.value or unused + index), mask))
     stored = _packed(original, labelled)
-    earlier = _saved(case.files.case, folder)
-    extension = _EXTENSIONS.get(extension_of(case.files.prediction.source.name), ".nrrd")
-    path = write_labels(stored, folder, safe_name(case.files.case), extension)
+    earlier = _saved(case.inputs.case, folder)
+    extension = _EXTENSIONS.get(extension_of(case.inputs.prediction.name), ".nrrd")
+    path = write_labels(stored, folder, safe_name(case.inputs.case), extension)
     for other in set(earlier) - {path}:
         other.unlink()
 

@@ -6,17 +6,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .. import limits
-from ..errors import InputError
-from ..evaluation.opening import OpenCase
+from ..base import limits
+from ..base.errors import InputError
 from ..geometry.grid import Grid
 from ..geometry.segmentation import Segment, Segmentation
 from ..geometry.stored import StoredImage
 from ..geometry.volume import Volume
-from ..labelling.matching import mapped
-from ..labelling.values import Expectation, interpret
-from ..protocols.protocol import THIRDS
-from ..regions.discs import NOT_SCORED, DiscSplitter, levels_of
+from ..scoring.labels.matching import apply_label_map
+from ..scoring.labels.values import Expectation, interpret
+from ..scoring.regions.discs import NOT_SCORED, DiscSplitter, levels_of
+from .opening import OpenCase
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,19 +31,19 @@ def editable_structures(case: OpenCase, saved: StoredImage | None) -> list[Edita
     start = case.prediction
     if saved:
         labels = np.unique(saved.layers[0].voxels).tolist()
-        start = interpret(saved, Expectation(known_labels=labels), [])
-    split = case.protocol.regions.split
+        start = interpret(saved, Expectation(known_labels=labels))
     regions = _scored_titles(case)
     segments = sorted([*start.segments, *_lacking_labels(case, start)], key=lambda s: (s.layer, s.value))
-    if split == "discs":
+    if case.protocol.regions.disc_levels:
         with contextlib.suppress(InputError):  # labels that name no levels stay as they are
             levels = _disc_levels(case, start)
             if levels is not None:
                 return _labelled_discs(case, start, levels)
             if case.reference and isinstance(case.reference.splitter, DiscSplitter):
                 return _divided_into_discs(start, case.reference.splitter)
-    if split == "thirds" and len(segments) == 1:
-        regions = {segments[0].title: THIRDS[0]}
+    structures = [region.name for region in case.protocol.stated_regions if not region.part_of]
+    if len(structures) == len(segments) == 1:
+        regions = {segments[0].title: structures[0]}
     return [_structure(start, segment, regions.get(segment.title, segment.title)) for segment in segments]
 
 
@@ -53,7 +52,7 @@ def editable_extent(case: OpenCase) -> Grid:
     assert case.prediction
     own = case.prediction.extent
     if case.reference:
-        whole = case.reference.splitter.reference.extent
+        whole = case.reference.segmentation.extent
     elif case.images:
         whole = next(iter(case.images.values())).grid
     else:
@@ -90,11 +89,11 @@ def _lacking_labels(case: OpenCase, start: Segmentation) -> list[Segment]:
     """What the file names or the reference has, but the prediction does not mark."""
     lacking = [segment for segment in start.legend if segment not in start.segments]
     rules = case.protocol.regions
-    if case.reference and case.pair and rules.split == "labels" and not rules.label_map:
+    if case.reference and case.pair and not case.protocol.stated_regions and not rules.label_map:
         missed = {region.region for region in case.pair.regions if region.status == "missed"}
         has_names = bool(start.legend)
         known = {s.title if has_names else s.value for s in (*start.segments, *lacking)}
-        for segment in case.reference.splitter.reference.segments:
+        for segment in case.reference.segmentation.segments:
             key = segment.title if has_names else segment.value
             if segment.title in missed and key not in known:
                 lacking.append(Segment(0, segment.value, segment.name if has_names else ""))
@@ -106,7 +105,7 @@ def _lacking_labels(case: OpenCase, start: Segmentation) -> list[Segment]:
 def _disc_levels(case: OpenCase, start: Segmentation) -> dict[Segment, int] | None:
     """The level at which each segment is scored; None for a binary mask."""
     rules = case.protocol.regions
-    levels = levels_of(mapped(start, rules.label_map, []), rules.levels)
+    levels = levels_of(apply_label_map(start, rules.label_map), rules.levels)
     if levels is None:
         return None
     by_label = {(segment.layer, segment.value): level for segment, level in levels.items()}

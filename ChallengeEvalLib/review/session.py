@@ -5,10 +5,11 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from ..errors import ChallengeEvalError, InputError
-from ..evaluation.opening import OpenCase, PairFiles, open_pair
-from ..files import safe_name
+from ..base.errors import ChallengeEvalError, InputError
+from ..base.files import safe_name
+from ..cases.case import PairInputs
 from .corrections import has_correction
+from .opening import OpenCase, open_pair
 from .summary import write_summary
 from .verdicts import FOLDER_NAME, Verdict, VerdictLog
 from .worklist import Order, Worklist
@@ -33,7 +34,7 @@ class ReviewSession:
         self.position = next(self._unreviewed_positions(), 0)
 
     @property
-    def item(self) -> PairFiles:
+    def item(self) -> PairInputs:
         return self.items[self.position]
 
     @property
@@ -44,12 +45,12 @@ class ReviewSession:
         item = self.items[position]
         return f"Case {position + 1}" if self.is_blind else item.title
 
-    def correction_folder(self, item: PairFiles) -> Path:
+    def correction_folder(self, item: PairInputs) -> Path:
         """Laid out as a submission, so that corrections can be scored as one."""
         folder = self.worklist.sources.review_folder
         return folder / "corrections" / safe_name(self.reviewer) / safe_name(item.team)
 
-    def is_corrected(self, item: PairFiles) -> bool:
+    def is_corrected(self, item: PairInputs) -> bool:
         return has_correction(item.case, self.correction_folder(item))
 
     def prepare_for_corrections(self) -> None:
@@ -71,13 +72,15 @@ class ReviewSession:
         return position if 0 <= position < len(self.items) else None
 
     def open(self, position: int) -> OpenCase:
-        case = open_pair(self.items[position], self.worklist.protocol, self.worklist.threshold)
+        item = self.items[position]
+        self._hashes.pop((item.team, item.case), None)
+        self._hash(item)  # now, since a verdict is on the file as it was shown
+        case = open_pair(item, self.worklist.rules)
         self.position = position
         self._restarts_at_the_top = False
-        self._hashes[self.item.team, self.item.case] = case.prediction_sha256
         return case
 
-    def verdict(self, item: PairFiles, region: str = "") -> Verdict:
+    def verdict(self, item: PairInputs, region: str = "") -> Verdict:
         """This reviewer's, with an empty rating if there is none yet."""
         known = (item.team, item.case) in self._judged
         blank = self._blank(item, region, self._hash(item) if known else "")
@@ -107,7 +110,7 @@ class ReviewSession:
             if not self.verdict(item).rating:
                 yield position
 
-    def _blank(self, item: PairFiles, region: str, sha256: str) -> Verdict:
+    def _blank(self, item: PairInputs, region: str, sha256: str) -> Verdict:
         return Verdict(
             reviewer=self.reviewer,
             team=item.team,
@@ -117,7 +120,7 @@ class ReviewSession:
             blinded=self.is_blind,
         )
 
-    def _hash(self, item: PairFiles) -> str:
+    def _hash(self, item: PairInputs) -> str:
         if item.prediction and (item.team, item.case) not in self._hashes:
             with contextlib.suppress(InputError):
                 self._hashes[item.team, item.case] = item.prediction.record().sha256

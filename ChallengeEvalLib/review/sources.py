@@ -6,13 +6,14 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from ..errors import ChallengeEvalError
-from ..io import names
-from ..io.cases import find_cases
-from ..io.listing import existing_path, list_path
-from ..io.sources import is_container, is_junk, is_output
-from ..io.submissions import team_name
-from ..results import FILE_NAME
+from ..base.errors import ChallengeEvalError
+from ..base.files import existing_path
+from ..cases import file_names
+from ..cases.listing import list_path
+from ..cases.references import find_cases
+from ..cases.submissions import team_name
+from ..formats.sources import is_folder_or_zip, is_junk, is_output
+from ..results.storage import FILE_NAME
 
 _PREDICTIONS = re.compile(r"(pred(iction)?s?|predicted|submissions|outputs?)(tr|ts)?", re.IGNORECASE)
 _REFERENCES = re.compile(r"(ref(erence)?s?|gt|(ground.?)?truth|labels|masks|manual)(tr|ts)?", re.IGNORECASE)
@@ -77,7 +78,7 @@ def propose(chosen: str | Path) -> Sources:
         found = [child for child in _children(path) if pattern.fullmatch(team_name(child))]
         return found[0] if len(found) == 1 else None
 
-    reference, images = only(_REFERENCES), only(names.IMAGE_FOLDER)
+    reference, images = only(_REFERENCES), only(file_names.IMAGE_FOLDER)
     if predictions := only(_PREDICTIONS):
         return Sources(predictions, reference, images)
     others = [child for child in _children(path) if child not in (reference, images)]
@@ -86,7 +87,7 @@ def propose(chosen: str | Path) -> Sources:
     listing = list_path(path, confined=False)
     predicted = listing.named_predictions()
     has_both = predicted and any(
-        names.mentions_mask(e.source.name) for e in listing.entries if e not in predicted
+        file_names.mentions_mask(e.source.name) for e in listing.entries if e not in predicted
     )
     return Sources(path, path if has_both else None)
 
@@ -94,7 +95,9 @@ def propose(chosen: str | Path) -> Sources:
 def _children(path: Path) -> list[Path]:
     children = sorted(path.iterdir()) if path.is_dir() else []
     return [
-        child for child in children if is_container(child) and not (is_junk(child.name) or is_output(child))
+        child
+        for child in children
+        if is_folder_or_zip(child) and not (is_junk(child.name) or is_output(child))
     ]
 
 

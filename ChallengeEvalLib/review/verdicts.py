@@ -7,10 +7,10 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from pathlib import Path
 
-from ..errors import ChallengeEvalError
-from ..files import safe_name
-from ..labelling.matching import folded
-from ..records import build
+from ..base.errors import ChallengeEvalError
+from ..base.files import safe_name
+from ..base.names import fold_name
+from ..base.parsing import build
 
 FORMAT_VERSION = 1
 FOLDER_NAME = "verdicts"
@@ -39,7 +39,7 @@ class Verdict:
 
     @property
     def key(self) -> tuple[str, ...]:
-        return folded(self.reviewer), self.team, self.case, self.region, self.prediction_sha256
+        return fold_name(self.reviewer), self.team, self.case, self.region, self.prediction_sha256
 
 
 class VerdictLog:

@@ -1,22 +1,23 @@
 """The pairs to review, and the files that fit none."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import Enum
 
-from ..errors import ChallengeEvalError
-from ..evaluation.case_job import CaseJob, Settings
-from ..evaluation.opening import PairFiles
-from ..evaluation.reading import Input
-from ..evaluation.request import Request, plan
-from ..files import digest
-from ..findings import Finding
-from ..io.cases import CaseFiles, CaseIndex, find_cases, some_names
-from ..io.names import natural_order
-from ..io.sources import Source, open_container
-from ..io.submissions import UNPAIRED, find_teams, team_name
-from ..labelling.matching import folded
+from ..base.errors import ChallengeEvalError
+from ..base.files import fingerprint
+from ..base.names import fold_name, natural_order
+from ..cases.case import Case, PairInputs
+from ..cases.inputs import FileInput, Input, NoInput
+from ..cases.recorded import RecordedPair
+from ..cases.references import CaseFiles, CaseIndex, find_cases, some_names
+from ..cases.study import find_study
+from ..cases.submissions import UNPAIRED, find_teams, team_name
+from ..cases.teams import name_teams
+from ..formats.sources import Source, open_tree
 from ..protocols.protocol import Protocol
-from ..results import Results, load_results
+from ..results.record import Results
+from ..results.storage import load_results
+from ..scoring.rules import ScoringRules
 from .sources import Sources
 
 
@@ -31,10 +32,14 @@ class Worklist:
     sources: Sources
     protocol: Protocol
     threshold: float | None
-    items: list[PairFiles] = field(default_factory=list)
+    items: list[PairInputs] = field(default_factory=list)
     exceptions: list[str] = field(default_factory=list)
     dice: dict[tuple[str, str], float] = field(default_factory=dict)  # by team and case, once scored
     is_scored: bool = False  # to the end, under this protocol
+
+    @property
+    def rules(self) -> ScoringRules:
+        return ScoringRules(protocol=self.protocol, threshold=self.threshold)
 
     def read_scores(self) -> None:
         """Those of an earlier "Score all", unless it went by other rules."""
@@ -43,10 +48,10 @@ class Worklist:
             if (results.protocol, results.options.threshold) == (self.protocol, self.threshold):
                 self.take_scores(results)
 
-    def ordered(self, order: Order, reviewer: str) -> list[PairFiles]:
+    def ordered(self, order: Order, reviewer: str) -> list[PairInputs]:
         """A reviewer's shuffle stays the same from day to day, and new cases do not disturb it."""
         if order is Order.BLINDED:
-            return sorted(self.items, key=lambda item: digest(folded(reviewer), item.team, item.case))
+            return sorted(self.items, key=lambda item: fingerprint(fold_name(reviewer), item.team, item.case))
         by_name = sorted(self.items, key=lambda item: (natural_order(item.case), natural_order(item.team)))
         if order is Order.NAME:
             return by_name
@@ -66,22 +71,21 @@ def load_worklist(sources: Sources, protocol: Protocol, threshold: float | None)
     worklist = Worklist(sources, protocol, threshold)
     path = sources.predictions
     teams = find_teams(path, sources.other_inputs) if sources.has_teams() else [(team_name(path), path)]
-    jobs: tuple[CaseJob, ...] = ()
+    cases: tuple[Case, ...] = ()
     if sources.reference:
-        planned = plan(Request(sources.reference, teams, protocol, images=sources.images), Settings(protocol))
-        jobs = planned.jobs
-        findings = [*planned.findings, *(finding for team in planned.teams for finding in team.findings)]
+        named = name_teams(teams, submissions=None, other_inputs=())
+        study = find_study(sources.reference, named, protocol.modalities, images=sources.images)
+        cases = study.cases
+        findings = [*study.findings, *(finding for team in study.teams for finding in team.findings)]
         worklist.exceptions += [
             f.message.replace(UNPAIRED, "no reference for") for f in findings if f.severity != "note"
         ]
-    for job in jobs:
-        _add_job(worklist, job)
+    for case in cases:
+        _add_case(worklist, case)
     for team, folder in teams:
         try:
-            found = find_cases(
-                folder, sources.images or sources.reference, protocol.display.modalities, (), []
-            )
-            worklist.items += _without_reference(team, found, jobs, worklist)
+            found = find_cases(folder, sources.images or sources.reference, protocol.modalities, (), [])
+            worklist.items += _without_reference(team, found, cases, worklist)
         except ChallengeEvalError as error:
             worklist.exceptions.append(str(error))
     worklist.exceptions = list(dict.fromkeys(worklist.exceptions))
@@ -93,8 +97,8 @@ def _of_results(sources: Sources, results: Results) -> Worklist:
     worklist = Worklist(sources, results.protocol, results.options.threshold)
     cases, teams = {case.case: case for case in results.cases}, {team.team for team in results.teams}
     for pair in {(p.team, p.case): p for p in (*results.pairs, *results.set_aside)}.values():
-        files = PairFiles.of_results(cases[pair.case], pair)
-        worklist.exceptions += [f"{pair.case}: {finding.message}" for finding in files.problems]
+        files = RecordedPair.of(cases[pair.case], pair)
+        worklist.exceptions += [f"{pair.case}: {finding.message}" for finding in files.errors]
         if files.prediction and pair.team in teams:
             worklist.items.append(files)
     worklist.exceptions = list(dict.fromkeys(worklist.exceptions))
@@ -102,24 +106,23 @@ def _of_results(sources: Sources, results: Results) -> Worklist:
     return worklist
 
 
-def _add_job(worklist: Worklist, job: CaseJob) -> None:
-    images = {modality: Input(source) for modality, source in job.images.items()}
-    reference = job.references[0] if len(job.references) == 1 else None
-    if reference is None:
-        worklist.exceptions.append(f"{job.case}: several files could be its reference, so none is used.")
-    for team, file in job.predictions.items():
-        if isinstance(file, Finding):
-            worklist.exceptions.append(file.message)
+def _add_case(worklist: Worklist, case: Case) -> None:
+    if isinstance(case.reference, NoInput):
+        worklist.exceptions.append(f"{case.id}: several files could be its reference, so none is used.")
+        case = replace(case, references={})
+    for team, prediction in case.predictions.items():
+        if isinstance(prediction, NoInput):
+            worklist.exceptions.append(prediction.cause.message)
         else:
-            worklist.items.append(PairFiles(team, job.case, images, reference, file))
+            worklist.items.append(case.pair(team))
 
 
 def _without_reference(
-    team: str, found: CaseIndex, jobs: tuple[CaseJob, ...], worklist: Worklist
-) -> list[PairFiles]:
+    team: str, found: CaseIndex, cases: tuple[Case, ...], worklist: Worklist
+) -> list[PairInputs]:
     """The team's masks that belong to no case of the reference."""
-    referenced = CaseIndex(CaseFiles(job.case, []) for job in jobs)
-    used = {source.location for job in jobs for source in job.sources}
+    referenced = CaseIndex(CaseFiles(case.id, []) for case in cases)
+    used = {source.location for case in cases for source in case.sources}
     items = []
     for case in found.cases:
         mask = case.masks[0]
@@ -130,8 +133,18 @@ def _without_reference(
                 f"{some_names([m.source for m in case.masks])}: all fit case {case.case}."
             )
         else:
-            images = {modality: Input(entry.source) for modality, entry in case.images.items()}
+            images: dict[str, Input] = {
+                modality: FileInput(entry.source) for modality, entry in case.images.items()
+            }
             # A submission stays confined to itself, as it is when scored.
-            source = Source(open_container(mask.source.container.root, True), mask.source.name)
-            items.append(PairFiles(team, case.case, images, None, Input(source, case.dataset)))
+            source = Source(open_tree(mask.source.tree.root, True), mask.source.name)
+            items.append(
+                PairInputs(
+                    team=team,
+                    case=case.case,
+                    images=images,
+                    reference=None,
+                    prediction=FileInput(source, dataset=case.dataset),
+                )
+            )
     return items

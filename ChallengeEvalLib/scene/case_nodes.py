@@ -6,18 +6,18 @@ from typing import Any
 import numpy as np
 import vtk
 
-from ..evaluation.opening import LabelLayer, OpenCase
-from ..evaluation.picture import Window
+from ..base.palette import MARK_HEX, TOO_LARGE_HEX, TOO_SMALL_HEX, rgb
 from ..geometry.grid import Grid, lps_to_ras
 from ..geometry.volume import Volume, enclosing_grid
-from ..palette import MARK_HEX, TOO_LARGE_HEX, TOO_SMALL_HEX, rgb
-from ..regions.measurement import Measurement
-from ..remarks import error_in_words, remark
 from ..report.numbers import column
-from ..results import RegionResult
+from ..results.record import RegionResult
+from ..results.wording import error_in_words, remark
+from ..review.opening import LabelLayer, OpenCase
+from ..scoring.measurement import Measurement
+from ..scoring.thumbnail import Window
 from .folder import LABELMAP, NodeFolder, add_column, as_labelmap, segments_of
 from .guest import keeping_active_markup
-from .surfaces import SIDES, Meshes, SurfaceNodes
+from .surfaces import ROLES, Meshes, SurfaceNodes
 
 NO_IMAGE = "No image"
 _ERROR_COLOURS = {"too large": TOO_LARGE_HEX, "too small": TOO_SMALL_HEX}
@@ -36,7 +36,7 @@ class CaseNodes:
         self._regions_filled: tuple[str, ...] | None = None
         self.surfaces = SurfaceNodes(folder, meshes) if meshes else None
         self.mark = self._add_mark() if case.pair else None
-        for side in SIDES:
+        for side in ROLES:
             if case.anchor and (layers := case.outlines(side)):
                 self.outlines[side] = self.add_outlines(side, case.anchor.extent, layers)
 
@@ -136,8 +136,10 @@ def show_segments(node: Any, is_shown: Callable[[str], bool]) -> None:
 def _differences(measured: Measurement, names: Collection[str]) -> tuple[Volume, Volume]:
     """The voxels that only the prediction has in these regions, and those that only the reference has."""
     regions = [measured.regions[name] for name in names if measured.regions[name].result.status != "absent"]
-    sheets = {region.sheet for region in regions}
-    grid = enclosing_grid("The errors", measured.extent, [Volume(one.reference, one.grid) for one in sheets])
+    label_pairs = {region.label_pair for region in regions}
+    grid = enclosing_grid(
+        "The errors", measured.extent, [Volume(one.reference, one.grid) for one in label_pairs]
+    )
     extra, lacking = np.zeros((2, *grid.shape), np.uint8)
     for region in regions:
         reference, prediction = region.masks()

@@ -4,16 +4,16 @@ import hashlib
 from dataclasses import replace
 from pathlib import Path
 
-from ..errors import ChallengeEvalError
-from ..evaluation.opening import LabelLayer
-from ..files import digest
+from ..base.errors import ChallengeEvalError
+from ..base.files import fingerprint
+from ..base.palette import NOT_SCORED_HEX, rgb
 from ..geometry.segmentation import Segment
 from ..geometry.stored import StoredImage
-from ..palette import NOT_SCORED_HEX, rgb
-from ..remarks import structure_title
+from ..results.wording import structure_title
 from ..review.blinding import hiding_file_names
 from ..review.corrections import Masks, save_correction
 from ..review.editing import editable_extent, editable_structures
+from ..review.opening import LabelLayer
 from .exhibit import Exhibit
 from .folder import NodeFolder, segments_of
 from .reading import on_lattice, read_labels
@@ -101,4 +101,4 @@ def _fingerprint(masks: Masks) -> str:
         if mask.voxels.any():
             voxels = hashlib.sha256(mask.voxels.tobytes()).digest()
             parts.append((segment, mask.grid.shape, mask.grid.origin_mm.round(2).tolist(), voxels))
-    return digest(*parts)
+    return fingerprint(*parts)

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from functools import cached_property
 
-from ..evaluation.opening import OpenCase
 from ..geometry.volume import Volume
+from ..review.opening import OpenCase
 from .layout import Layout
 from .subject import Subject, structure_colours
 from .surfaces import Meshes
@@ -22,7 +22,7 @@ class Exhibit:
     @cached_property
     def images(self) -> dict[str, Volume]:
         """By the titles of their contrasts."""
-        titles = self.case.protocol.display.modalities
+        titles = self.case.protocol.modalities
         return {titles.get(key, key): image for key, image in self.case.images.items()}
 
     @cached_property

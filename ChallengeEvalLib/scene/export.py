@@ -7,15 +7,15 @@ from typing import Any
 
 import slicer
 
-from ..errors import ChallengeEvalError
-from ..evaluation.opening import OpenCase
-from ..files import replacing
+from ..base.errors import ChallengeEvalError
+from ..base.files import replacing
+from ..review.opening import OpenCase
 from .exhibit import Exhibit
 from .layout import THREE_D_VIEW, StockViews
 from .offscreen import OffscreenViews, can_draw, singleton
 from .standalone import application_logic
 from .stock_scene import add_to_scene
-from .surfaces import SIDES
+from .surfaces import ROLES
 from .viewer import Viewer
 from .views import Views
 
@@ -27,7 +27,7 @@ def export_scene(case: OpenCase, out: Path, with_pictures: bool = True) -> list[
     scene = application_logic().GetMRMLScene()
     with_pictures = with_pictures and can_draw()
     views = shared_views(with_pictures)
-    exhibit = Exhibit(case, case.files.title)
+    exhibit = Exhibit(case, case.inputs.title)
     written = _write_scene(scene, views, exhibit, out)
     if with_pictures:
         written += _write_pictures(scene, views, exhibit, out)
@@ -47,7 +47,7 @@ def _write_scene(scene: Any, views: OffscreenViews, exhibit: Exhibit, out: Path)
             singleton(scene, "vtkMRMLTableViewNode", "TableView1").SetTableNodeID(table.GetID())
         written = []
         if exhibit.meshes:
-            for side in SIDES:
+            for side in ROLES:
                 surface = exhibit.meshes.joined(side, exhibit.structures)
                 written.append(_write_surface(surface, out / f"{side}.vtp"))
         return [*written, _write_bundle(scene, out / "scene.mrb")]

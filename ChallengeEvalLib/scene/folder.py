@@ -7,10 +7,10 @@ import numpy as np
 import slicer
 import vtk
 
-from ..evaluation.opening import LabelLayer
 from ..geometry.grid import Grid
 from ..geometry.volume import Volume
-from ..mesh import image_data
+from ..review.opening import LabelLayer
+from .mesh import image_data
 
 OWN_ATTRIBUTE = "ChallengeEval.Own"
 LABELMAP = "Binary labelmap"

@@ -13,7 +13,7 @@ import vtk
 from PIL import Image
 from vtk.util import numpy_support
 
-from ..palette import rgb
+from ..base.palette import rgb
 from .slice_labels import SliceLabels
 
 _SHARED_MANAGERS = ("MarkupsDisplayableManager", "ColorLegendDisplayableManager")

@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from ..palette import rgb, team_hex
-from ..results import PairResult, Results
+from ..base.palette import rgb, team_hex
+from ..results.record import PairResult, Results
 from .folder import PrivateFolder, add_column
 from .layout import PLOT_VIEW
 

@@ -7,12 +7,12 @@ import slicer
 import vtk
 from vtk.util import numpy_support
 
-from ..errors import ChallengeEvalError
+from ..base.errors import ChallengeEvalError
+from ..base.palette import hex_of
 from ..geometry.grid import LPS_TO_RAS, Array, Grid
 from ..geometry.segmentation import Segment
 from ..geometry.stored import StoredImage
 from ..geometry.volume import Volume, enclosing_grid
-from ..palette import hex_of
 from .folder import LABELMAP, segments_of
 
 

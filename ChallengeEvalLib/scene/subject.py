@@ -5,12 +5,12 @@ from functools import cached_property
 
 import numpy as np
 
-from ..evaluation.opening import LabelLayer, OpenCase
-from ..evaluation.picture import shown_axis
+from ..base.palette import NOT_SCORED_HEX, PREDICTION_HEX, STRUCTURE_HEXES, looks_like_reference
 from ..geometry.grid import Array, Grid
 from ..geometry.orientation import plane_axis, standard_grid
-from ..palette import NOT_SCORED_HEX, PREDICTION_HEX, STRUCTURE_HEXES, looks_like_reference
-from ..regions.discs import NOT_SCORED
+from ..review.opening import LabelLayer, OpenCase
+from ..scoring.regions.discs import NOT_SCORED
+from ..scoring.thumbnail import shown_axis
 
 _MOST_SAMPLES = 2**21  # per layer
 _ENCLOSING_VOLUMES = 5  # times the largest structure inside
@@ -75,10 +75,10 @@ class Subject:
 
 def structure_colours(case: OpenCase) -> dict[str, str]:
     """By name: the file's own colour, or else one that goes by the label and so holds from case to case."""
-    if case.protocol.regions.split == "thirds":
-        return dict.fromkeys(case.protocol.fixed_regions, PREDICTION_HEX)
-    if case.measured and case.protocol.regions.levels:
-        levels = enumerate(case.protocol.regions.levels, 1)
+    if case.protocol.part_regions:  # one structure, and its parts
+        return {region.name: PREDICTION_HEX for region in case.protocol.stated_regions}
+    if case.measured and case.protocol.regions.disc_levels:
+        levels = enumerate(case.protocol.regions.disc_levels, 1)
         return {name: numbered_colour(level) for level, name in levels} | {NOT_SCORED: NOT_SCORED_HEX}
     sides = (
         [case.measured.split.reference, case.measured.split.prediction] if case.measured else [case.anchor]

@@ -7,13 +7,13 @@ import numpy as np
 import slicer
 import vtk
 
-from ..mesh import ERROR_ARRAY, joined, structure_surface
-from ..palette import ERROR_HEXES, rgb
-from ..regions.measurement import Measurement
-from ..remarks import worst_first
+from ..base.palette import ERROR_HEXES, rgb
+from ..results.wording import worst_first
+from ..scoring.measurement import Measurement
 from .folder import NodeFolder
+from .mesh import ERROR_ARRAY, joined, structure_surface
 
-SIDES = ("reference", "prediction")
+ROLES = ("reference", "prediction")
 _SEE_THROUGH_OPACITY = 0.08
 _LEGEND_PX = 32
 
@@ -32,7 +32,7 @@ class Meshes:
     def make(self, name: str) -> None:
         if name in self.waiting:
             self._made[name] = {
-                side: structure_surface(self._measured, name, side, self.scale_mm) for side in SIDES
+                side: structure_surface(self._measured, name, side, self.scale_mm) for side in ROLES
             }
             self.waiting.remove(name)
 
@@ -52,14 +52,14 @@ class SurfaceNodes:
     def __init__(self, folder: NodeFolder, meshes: Meshes) -> None:
         self._folder, self._meshes = folder, meshes
         self._colours = self._add_colours()
-        self.models = {side: self._add_model(f"{side} surface") for side in SIDES}
+        self.models = {side: self._add_model(f"{side} surface") for side in ROLES}
         self.see_through: dict[str, Any] = {}
         self.legend = self._add_legend()
 
     def show(self, solid: Collection[str], see_through: Collection[str]) -> None:
         """The named structures, as far as their meshes are ready."""
         if see_through and not self.see_through:
-            for side in SIDES:
+            for side in ROLES:
                 self.see_through[side] = self._add_model(f"{side} outer surface")
                 self.see_through[side].GetDisplayNode().SetOpacity(_SEE_THROUGH_OPACITY)
         for models, names in ((self.models, solid), (self.see_through, see_through)):

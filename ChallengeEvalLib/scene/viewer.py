@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from ..evaluation.opening import OpenCase
-from ..evaluation.picture import Window
-from ..palette import PREDICTION_HEX, REFERENCE_HEX
-from ..regions.split import box_around
-from ..remarks import worst_region
+from ..base.palette import PREDICTION_HEX, REFERENCE_HEX
+from ..results.wording import worst_region
+from ..review.opening import OpenCase
+from ..scoring.regions.split import box_around
+from ..scoring.thumbnail import Window
 from .case_nodes import CaseNodes, colour_segments, show_segments
 from .exhibit import Exhibit
 from .folder import NodeFolder
@@ -160,10 +160,10 @@ class Viewer:
         """Adds another team's outlines of the same case."""
         if self.nodes and other.anchor:
             node = self.nodes.add_outlines(
-                other.files.team, other.anchor.extent, other.outlines("prediction")
+                other.inputs.team, other.anchor.extent, other.outlines("prediction")
             )
             colour_segments(node, {}, otherwise=colour)
-            self.other_teams[other.files.team] = node
+            self.other_teams[other.inputs.team] = node
             self._show_overlays()
 
     def hide_other(self, team: str) -> None:

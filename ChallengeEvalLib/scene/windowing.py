@@ -5,9 +5,9 @@ from statistics import median_low
 
 import numpy as np
 
-from ..evaluation.picture import CT_WINDOWS, Window, ct_window, grey_window, is_ct
 from ..geometry.grid import Array
 from ..geometry.volume import Volume
+from ..scoring.thumbnail import CT_WINDOWS, Window, ct_window, grey_window, is_ct
 from .subject import Subject
 
 _MARGIN_MM = 25.0

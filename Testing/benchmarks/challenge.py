@@ -9,9 +9,9 @@ import time
 from pathlib import Path
 
 import ChallengeEvalLib as ce
-from ChallengeEvalLib.evaluation.workers import core_count
-from ChallengeEvalLib.ranking.analysis import analyse
-from ChallengeEvalLib.ranking.scoreboard import scoreboard_of
+from ChallengeEvalLib.analysis.evaluation import Evaluation
+from ChallengeEvalLib.analysis.ranking import analyse
+from ChallengeEvalLib.batch.workers import core_count
 from support.cases import start_python
 from support.data import DATA
 
@@ -74,7 +74,7 @@ def batch():
         seconds = _evaluate(folder, core_count())[0]
         megabytes = (folder / "out/report.html").stat().st_size / 1e6
         print(f"With the HTML: {seconds:.1f} s, and a report of {megabytes:.1f} MB.")
-        board = scoreboard_of(ce.load_results(folder / "out"))
+        board = Evaluation.of(ce.load_results(folder / "out")).analysis.board
         print(f"1,000 draws of 20 teams, with tests and tau: {timed(lambda: analyse(board), 1)[0]:.3f} s.")
 
 

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 import ChallengeEvalLib as ce
-from ChallengeEvalLib.errors import MissingPackageError
+from ChallengeEvalLib.base.errors import MissingPackageError
 from ChallengeEvalLib.metrics import backend as backends
 from ChallengeEvalLib.metrics.catalogue import METRICS
 from ChallengeEvalLib.metrics.comparison import compare
@@ -49,11 +49,13 @@ def test_every_distance_and_metric_equals_brute_force(backend):
         for label, found in compare(*arrays, steps, axes, backend=backend).items():
             masks = arrays[0] == label, arrays[1] == label
             there, back = oracle.distances(*masks, steps, axes)
-            np.testing.assert_allclose(found.prediction.distances_mm, there, rtol=0, atol=1e-9)
-            np.testing.assert_allclose(found.reference.distances_mm, back, rtol=0, atol=1e-9)
-            np.testing.assert_array_equal(found.reference.indices, oracle.boundary(masks[0], axes))
+            np.testing.assert_allclose(found.prediction.boundary.distances_mm, there, rtol=0, atol=1e-9)
+            np.testing.assert_allclose(found.reference.boundary.distances_mm, back, rtol=0, atol=1e-9)
+            np.testing.assert_array_equal(found.reference.boundary.indices, oracle.boundary(masks[0], axes))
             expected = oracle.metrics(*masks, steps, axes)
-            assert measured_values(found, "ok", METRICS, None, 1) == pytest.approx(expected, abs=1e-9), seed
+            assert measured_values(found.with_tolerance(1), "ok", METRICS, None) == pytest.approx(
+                expected, abs=1e-9
+            ), seed
             assert found.backend == backend.name
 
 
@@ -77,7 +79,7 @@ def test_labels_on_one_side_or_none_have_counts_but_no_distances(backend, dtype)
         box().astype(dtype) * dtype(large), moved() * 2, np.eye(3), labels=[2, 3, large], backend=backend
     )
     counts = {
-        label: (c.reference.count, c.prediction.count, c.overlap, c.pooled_mm.size)
+        label: (c.reference.voxel_count, c.prediction.voxel_count, c.overlap, c.pooled_mm.size)
         for label, c in found.items()
     }
     assert counts == {2: (0, 864, 0, 0), 3: (0, 0, 0, 0), large: (864, 0, 0, 0)}
@@ -89,7 +91,8 @@ def test_the_sign_says_too_large_on_both_surfaces(backend):
     for arrays, sign in (((box(), larger), 1), ((larger, box()), -1)):
         found = compare(*arrays, np.eye(3), backend=backend)[1]
         assert all(
-            (np.sign(found.signed_mm(side)) == sign).all() for side in (found.reference, found.prediction)
+            (np.sign(found.signed_mm(side.boundary)) == sign).all()
+            for side in (found.reference, found.prediction)
         )
 
 

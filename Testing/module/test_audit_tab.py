@@ -5,11 +5,11 @@ import numpy as np
 import pytest
 
 import ChallengeEvalLib as ce
-from ChallengeEvalLib import pipeline
+from ChallengeEvalLib import api as pipeline
+from ChallengeEvalLib.base.palette import team_hex
 from ChallengeEvalLib.geometry.grid import lps_to_ras
-from ChallengeEvalLib.palette import team_hex
-from ChallengeEvalLib.remarks import worst_region
 from ChallengeEvalLib.report import outputs
+from ChallengeEvalLib.results.wording import worst_region
 from support.cases import box, island, moved, save, save_challenge, table
 from support.data import DATA, needs_data
 
@@ -40,7 +40,7 @@ def plot_view(app):
 
 
 def open_pair(app):
-    return app.case.files.team, app.case.files.case
+    return app.case.inputs.team, app.case.inputs.case
 
 
 @needs_data

@@ -131,7 +131,7 @@ def test_the_last_patients_image_is_not_shown_under_the_next(app, images, next_r
         save(name, box())
     evaluate_files(app, reference="truth/p1.nii", prediction=save("guess.nii", moved()), images=images)
     evaluate_files(app, reference=next_reference)
-    names = [image.source.name for image in app.case.files.images.values()]
+    names = [image.name for image in app.case.inputs.images.values()]
     assert names == ([shown] if shown else [])
     assert ("Images was emptied" in app.message) == (shown is None)
 

@@ -3,14 +3,14 @@
 import numpy as np
 import pytest
 
-from ChallengeEvalLib.palette import PREDICTION_HEX, rgb
+from ChallengeEvalLib.base.palette import PREDICTION_HEX, rgb
 from support.cases import box, moved, save
 from support.data import DATA, needs_data
 
 slicer = pytest.importorskip("slicer")
 from vtk.util.numpy_support import vtk_to_numpy  # noqa: E402
 
-from ChallengeEvalLib.mesh import REGION_ARRAY  # noqa: E402
+from ChallengeEvalLib.scene.mesh import REGION_ARRAY  # noqa: E402
 from ChallengeEvalLib.scene.offscreen import can_draw  # noqa: E402
 from support.panel import as_segmentation, colours, filled_voxels, load, outlined, review, views  # noqa: E402
 

@@ -16,9 +16,9 @@ from support.panel import review, stored  # noqa: E402
 PAIR = {"a": lambda _: moved()}
 STALL_AT_THE_LAST_CASE = """
 import time
-from ChallengeEvalLib.evaluation import workers
+from ChallengeEvalLib.batch import workers
 run_case = workers.run_case
-workers.run_case = lambda job: time.sleep(600) if job.case == "c3" else run_case(job)
+workers.run_case = lambda job: time.sleep(600) if job.case.id == "c3" else run_case(job)
 """
 
 
@@ -171,7 +171,7 @@ def test_scoring_runs_in_a_child_that_can_be_stopped_and_puts_the_worst_first(ap
     app.press("1")
     assert stored("teams-review") == [("c1", "a", "", "accept", "")]
     app.press("n")
-    assert app.case.files.title == "c7 a"
+    assert app.case.inputs.title == "c7 a"
 
 
 def test_after_a_stop_the_finished_cases_show_their_dice(app):

@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 
 import ChallengeEvalLib as ce
-from ChallengeEvalLib.protocols.scoring import region_scores
+from ChallengeEvalLib.protocols.score_mapping import region_scores
 from support.cases import box, moved, score
 
 
@@ -45,7 +45,7 @@ def test_the_surface_tolerance_is_inclusive():
         ("nsd_tolerance_mm = nan", "a number"),
         ("nsd_tolerance_mm = 1,5", "not valid TOML"),
         ('extends = "brats"', "'extends' must be"),
-        ("format_version = 2", "newer"),
+        ("format_version = 3", "newer"),
         ('[ranking]\nby = ["score"]', r"needs a \[score\]"),
         ('extra_metrics = ["arvd_pct"]\n[ranking]\nby = ["arvd_pct"]', "withholding"),
         ('[container]\noutput = "../x.nii"', "without a folder"),

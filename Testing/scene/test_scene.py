@@ -12,14 +12,14 @@ import vtk  # noqa: E402
 from vtk.util.numpy_support import vtk_to_numpy  # noqa: E402
 
 import ChallengeEvalLib as ce  # noqa: E402
-from ChallengeEvalLib.evaluation.opening import open_result  # noqa: E402
+from ChallengeEvalLib.base.palette import REFERENCE_HEX, STRUCTURE_HEXES, rgb  # noqa: E402
 from ChallengeEvalLib.geometry.grid import lps_to_ras  # noqa: E402
-from ChallengeEvalLib.mesh import ERROR_ARRAY, REGION_ARRAY, joined, structure_surface  # noqa: E402
-from ChallengeEvalLib.palette import REFERENCE_HEX, STRUCTURE_HEXES, rgb  # noqa: E402
+from ChallengeEvalLib.review.opening import open_result  # noqa: E402
+from ChallengeEvalLib.scene.mesh import ERROR_ARRAY, REGION_ARRAY, joined, structure_surface  # noqa: E402
 from ChallengeEvalLib.scene.offscreen import can_draw  # noqa: E402
 from support.cases import box, command, moved, run_python, save  # noqa: E402
 
-SIDES = "reference", "prediction"
+ROLES = "reference", "prediction"
 
 
 def error_surface(measured, side, failure_mm):
@@ -37,7 +37,7 @@ def point_values(surface, name):
 def test_the_largest_colour_of_each_structure_is_its_hausdorff_distance(shared_demo, name, team, case):
     results = ce.load_results(shared_demo / name / "results")
     measured = open_result(results, team, case).measured
-    surfaces = [error_surface(measured, side, 5) for side in SIDES]
+    surfaces = [error_surface(measured, side, 5) for side in ROLES]
     errors, rows = (
         np.concatenate([point_values(s, array) for s in surfaces]) for array in (ERROR_ARRAY, REGION_ARRAY)
     )
@@ -55,17 +55,17 @@ def test_each_vertex_has_the_value_of_the_nearest_measured_voxel(protocol):
     ]
     measured = open_result(ce.evaluate(*files, protocol=protocol).results, "b", "a").measured
     [(name, region)] = measured.structures.items()
-    with mock.patch("ChallengeEvalLib.mesh._smoothed", lambda surface: surface):
+    with mock.patch("ChallengeEvalLib.scene.mesh._smoothed", lambda surface: surface):
         surface = structure_surface(measured, name, "prediction", 5)
-    boundary = region.comparison.prediction
-    voxels_ras = lps_to_ras(region.sheet.grid.to_lps(boundary.indices))
+    boundary = region.comparison.prediction.boundary
+    voxels_ras = lps_to_ras(region.label_pair.grid.to_lps(boundary.indices))
     distances = cdist(vtk_to_numpy(surface.GetPoints().GetData()), voxels_ras)
     is_nearest = distances < distances.min(axis=1, keepdims=True) + 1e-4
     has_the_value = point_values(surface, ERROR_ARRAY)[:, None] == region.comparison.signed_mm(boundary)
     assert (is_nearest & has_the_value).any(axis=1).all()
 
 
-@pytest.mark.parametrize("side", SIDES)
+@pytest.mark.parametrize("side", ROLES)
 def test_surfaces_lie_in_the_patient_with_too_large_where_the_prediction_sticks_out(side):
     results = ce.evaluate(save("a.nii", box()), save("b.nii", moved())).results
     surface = error_surface(open_result(results, "b", "a").measured, side, 5)
@@ -97,7 +97,7 @@ def test_a_saved_scene_reopens_whole(shared_demo, app):
 
     for contrast in ("Water", "Fat", "In-phase", "Opposed-phase"):
         assert slicer.util.arrayFromVolume(node(contrast)).shape == (30, 240, 128)
-    for side, colour in zip(SIDES, (REFERENCE_HEX, STRUCTURE_HEXES[0]), strict=True):
+    for side, colour in zip(ROLES, (REFERENCE_HEX, STRUCTURE_HEXES[0]), strict=True):
         lowest = node(side).GetSegmentation().GetNthSegment(0)
         assert (lowest.GetName(), lowest.GetColor()) == ("L5-S1", pytest.approx(rgb(colour), abs=0.01))
         display = node(f"{side} surface").GetDisplayNode()

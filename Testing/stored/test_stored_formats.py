@@ -23,9 +23,18 @@ def holds(loaded, stored):
     return loaded == stored
 
 
+def with_keys_of_format_2(protocol):
+    """A protocol of format 1, with each value where it is now."""
+    protocol["modalities"] = protocol["display"].pop("modalities")
+    return protocol | {"format_version": 2}
+
+
 def test_results_open_whole_and_rank_as_they_did():
     loaded = json.loads(json.dumps(ce.load_results(VERSION_1), default=vars))
-    assert holds(loaded, json.loads((VERSION_1 / "results.json").read_bytes()))
+    stored = json.loads((VERSION_1 / "results.json").read_bytes())
+    assert holds(
+        loaded, stored | {"format_version": 2, "protocol": with_keys_of_format_2(stored["protocol"])}
+    )
     assert command("rank", VERSION_1, "--out", "out") == 0
     assert [(row["rank"], row["team"], float(row["score"])) for row in table("out/leaderboard.csv")] == [
         (row["rank"], row["team"], pytest.approx(float(row["score"])))
@@ -41,7 +50,8 @@ def test_verdicts_open_whole():
 
 def test_a_protocol_file_opens_whole():
     loaded = json.loads(json.dumps(ce.load_protocol(VERSION_1 / "protocol.toml"), default=vars))
-    assert holds(loaded, tomllib.loads((VERSION_1 / "protocol.toml").read_text(encoding="utf-8")))
+    stored = tomllib.loads((VERSION_1 / "protocol.toml").read_text(encoding="utf-8"))
+    assert holds(loaded, with_keys_of_format_2(stored))
 
 
 def test_a_line_cut_by_a_crash_is_passed_over_but_other_damage_is_named():

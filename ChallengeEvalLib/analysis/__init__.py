@@ -1,0 +1,1 @@
+"""What derives from a record: aggregates, rankings with their uncertainty, and outliers."""

@@ -1,0 +1,158 @@
+"""The six ways to turn values into ranks.
+
+Each takes `draws`, a (draws, cases) array of how often each case counts. So one function serves the
+full ranking, the bootstrap, a subgroup and the dropping of a case.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..base.errors import ChallengeEvalError
+from ..geometry.grid import Array
+from ..protocols.protocol import SchemeName
+from .aggregation import aggregate
+from .scoreboard import Criterion, Scoreboard
+from .wilcoxon import ALPHA, holm, p_values
+
+_SUMMING_ERROR = 1e-12  # the same values in another order must tie
+_CELLS_AT_ONCE = 2**22  # of draws x teams x teams
+
+
+@dataclass(frozen=True, kw_only=True)
+class Scheme:
+    aggregate_title: str
+    description: str  # for the methods paragraph
+    merit: Callable[[Criterion, Array], Array]  # gives (draws, teams), where higher is better
+    sign: int | None = None  # turns the merit into the aggregate to show; the criterion's own if None
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Rankings:
+    """One ranking per draw. Arrays are (draws, teams)."""
+
+    aggregates: dict[str, Array]  # by criterion
+    rank_sums: Array  # over the criteria
+    ranks: Array
+
+
+def rank_draws(board: Scoreboard, scheme_name: SchemeName, draws: Array) -> Rankings:
+    """Ranks the teams on each criterion, and then by the sum of those ranks."""
+    draws_at_once = max(_CELLS_AT_ONCE // len(board.teams) ** 2, 1)
+    pieces = []
+    for first in range(0, len(draws), draws_at_once):
+        pieces.append(_rank(board, SCHEMES[scheme_name], draws[first : first + draws_at_once]))
+    aggregates = {}
+    for criterion in board.criteria:
+        aggregates[criterion.key] = np.concatenate([piece.aggregates[criterion.key] for piece in pieces])
+    return Rankings(
+        aggregates=aggregates,
+        rank_sums=np.concatenate([piece.rank_sums for piece in pieces]),
+        ranks=np.concatenate([piece.ranks for piece in pieces]),
+    )
+
+
+def checked_scheme(name: str) -> SchemeName:
+    """The name as it is. Raises ChallengeEvalError if there is no such scheme."""
+    for known in SCHEMES:
+        if known == name:
+            return known
+    raise ChallengeEvalError(f"Unknown scheme {name!r}. The schemes are {', '.join(SCHEMES)}.")
+
+
+def min_ranks(merit: Array) -> Array:
+    """Ranks along the last axis, from 1 for the highest merit. Ties share the better rank."""
+    size = np.where(np.isfinite(merit), np.abs(merit), 0)
+    beaten_above = merit + _SUMMING_ERROR * size
+    is_beaten_by = merit[..., None, :] > beaten_above[..., None]
+    return 1 + is_beaten_by.sum(axis=-1)
+
+
+def _rank(board: Scoreboard, scheme: Scheme, draws: Array) -> Rankings:
+    aggregates = {}
+    rank_sums = np.zeros((len(draws), len(board.teams)), int)
+    for criterion in board.criteria:
+        merit = scheme.merit(criterion, draws)
+        aggregates[criterion.key] = merit * (scheme.sign or criterion.sign) + 0.0  # never -0.0
+        rank_sums += min_ranks(merit)
+    return Rankings(aggregates=aggregates, rank_sums=rank_sums, ranks=min_ranks(-rank_sums))
+
+
+def _mean(criterion: Criterion, draws: Array) -> Array:
+    has_drawn_a_failure = draws @ criterion.has_failed.T > 0
+    return criterion.as_merit(aggregate(criterion.statistics, draws), has_drawn_a_failure)
+
+
+def _median(criterion: Criterion, draws: Array) -> Array:
+    medians = []
+    for merit, counts in zip(criterion.merit, criterion.statistics.counts, strict=True):
+        medians.append(_weighted_median(merit, draws * (counts > 0)))
+    return np.stack(medians, axis=1)
+
+
+def _weighted_median(merit: Array, weights: Array) -> Array:
+    """For each row of whole `weights`, the median of the merits repeated that often.
+
+    A row without any weight had nothing to find, and gets the highest merit.
+    """
+    order = np.argsort(merit)
+    weight_so_far = np.cumsum(weights[:, order], axis=1)
+    half = weight_so_far[:, -1:] / 2
+    lower_middle = (weight_so_far < half).sum(axis=1)
+    upper_middle = np.minimum((weight_so_far <= half).sum(axis=1), len(order) - 1)
+    lower_middle = np.where(half[:, 0] > 0, lower_middle, upper_middle)
+    return (merit[order[lower_middle]] + merit[order[upper_middle]]) / 2
+
+
+def _case_ranks(criterion: Criterion) -> Criterion:
+    """Each team's rank within each case. A failure takes the last rank, however many others fail too."""
+    ranks = np.stack([min_ranks(of_one_case) for of_one_case in criterion.merit.T], axis=1)
+    ranks = np.where(criterion.has_failed, len(ranks), ranks)
+    return Criterion.of_values(criterion.key, ranks.astype(float), higher_is_better=False)
+
+
+def _mean_rank(criterion: Criterion, draws: Array) -> Array:
+    return _mean(_case_ranks(criterion), draws)
+
+
+def _median_rank(criterion: Criterion, draws: Array) -> Array:
+    return _median(_case_ranks(criterion), draws)
+
+
+def _share_beaten(criterion: Criterion, draws: Array) -> Array:
+    return _share_significant(p_values(criterion.merit, draws))
+
+
+def _share_beaten_after_holm(criterion: Criterion, draws: Array) -> Array:
+    return _share_significant(holm(p_values(criterion.merit, draws)))
+
+
+def _share_significant(p: Array) -> Array:
+    opponents = max(p.shape[1] - 1, 1)
+    return (p < ALPHA).sum(axis=2) / opponents
+
+
+_TESTED = "the share of opponents beaten in one-sided paired Wilcoxon signed-rank tests at 0.05"
+SCHEMES: dict[SchemeName, Scheme] = {
+    "mean-then-rank": Scheme(aggregate_title="mean", description="the mean", merit=_mean),
+    "median-then-rank": Scheme(aggregate_title="median", description="the median over cases", merit=_median),
+    "rank-then-mean": Scheme(
+        aggregate_title="mean rank", description="the mean of the per-case ranks", merit=_mean_rank, sign=-1
+    ),
+    "rank-then-median": Scheme(
+        aggregate_title="median rank",
+        description="the median of the per-case ranks",
+        merit=_median_rank,
+        sign=-1,
+    ),
+    "test-then-rank": Scheme(
+        aggregate_title="share beaten", description=_TESTED, merit=_share_beaten, sign=1
+    ),
+    "test-then-rank-holm": Scheme(
+        aggregate_title="share beaten",
+        description=f"{_TESTED} after Holm's adjustment",
+        merit=_share_beaten_after_holm,
+        sign=1,
+    ),
+}

@@ -1,0 +1,1 @@
+"""What every part uses: errors, findings, limits, names, colours, and files that are written whole."""

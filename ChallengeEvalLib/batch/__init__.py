@@ -1,0 +1,1 @@
+"""Many cases and teams: the plan, the workers and resuming."""

@@ -1,0 +1,75 @@
+"""What a run keeps of each finished pair, so that the next run scores only what has changed."""
+
+import functools
+import hashlib
+import json
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from ..base.files import fingerprint, write_text
+from ..base.parsing import load_if_intact
+from ..results.record import InputRecord, PairResult
+from ..scoring.rules import ScoringRules
+from ..scoring.thumbnail import Thumbnail
+
+FOLDER_NAME = "resume"
+
+
+@dataclass(frozen=True, kw_only=True)
+class PairOutcome:
+    """A pair's result, with what a run needs of it besides the record."""
+
+    pair: PairResult
+    backends: tuple[str, ...] = ()
+    packed_masks: dict[str, str] = field(default_factory=dict)  # of a poor prediction, to compare teams by
+    thumbnail: Thumbnail | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class CachedPair:
+    key: str  # a hash of everything that the outcome depends on
+    outcome: PairOutcome
+    was_drawn: bool  # whether a thumbnail was asked for. An empty pair has none even so
+
+
+class ResumeCache:
+    """One small file for each pair, in the results folder."""
+
+    def __init__(self, out: Path) -> None:
+        self.folder = out / FOLDER_NAME
+
+    def load(self, team: str, case: str) -> CachedPair | None:
+        return load_if_intact(CachedPair, self.folder / record_name(team, case))
+
+    def save(self, cached: CachedPair) -> None:
+        pair = cached.outcome.pair
+        write_text(self.folder / record_name(pair.team, pair.case), json.dumps(cached, default=vars))
+
+    def thumbnail(self, pair: PairResult) -> Thumbnail | None:
+        """That pair's, unless another run into this folder has scored another file since."""
+        cached = self.load(pair.team, pair.case)
+        if cached is None:
+            return None
+        stored = cached.outcome.pair
+        if stored.prediction != pair.prediction or stored.dice != pair.dice:
+            return None
+        return cached.outcome.thumbnail
+
+
+def resume_key(rules: ScoringRules, inputs: list[InputRecord]) -> str:
+    """A hash of the program, the rules and these inputs. It leaves out where their folders lie."""
+    contents = [(record.name, record.sha256, record.labels) for record in inputs]
+    return fingerprint(program_hash(), rules.protocol, rules.threshold, rules.strict, rules.backend, contents)
+
+
+def record_name(team: str, case: str) -> str:
+    return f"{fingerprint(team, case)[:24]}.json"
+
+
+@functools.cache
+def program_hash() -> str:
+    """A hash of the library's source, since two checkouts can share a version number."""
+    sha256 = hashlib.sha256()
+    for path in sorted(Path(__file__).parent.parent.rglob("*.py")):
+        sha256.update(path.read_bytes())
+    return sha256.hexdigest()

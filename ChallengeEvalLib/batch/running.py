@@ -1,0 +1,86 @@
+"""Scores a whole study, and gathers the record."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+from ..base.errors import ChallengeEvalError
+from ..base.findings import Code, Finding
+from ..base.names import fold_name
+from ..cases.case import Study
+from ..protocols.protocol import Protocol
+from ..results.decisions import apply_decisions
+from ..results.record import Decision, Options, PairResult, Results
+from ..scoring.rules import ScoringRules
+from .jobs import CaseJob, CaseOutcome
+from .resume import ResumeCache
+from .workers import Workers
+
+# Is told the cases done, the cases in all, and the outcome of the latest.
+Progress = Callable[[int, int, CaseOutcome], None]
+
+
+def run_study(
+    study: Study,
+    rules: ScoringRules,
+    workers: Workers,
+    *,
+    cache: ResumeCache | None = None,
+    with_thumbnails: bool = False,
+    decisions: tuple[Decision, ...] = (),
+    progress: Progress | None = None,
+) -> Results:
+    """The record depends neither on the workers nor on the order in which they finish."""
+    if rules.threshold is not None and not math.isfinite(rules.threshold):
+        raise ChallengeEvalError(f"--threshold must be a number, not {rules.threshold}.")
+    if cache:
+        cache.folder.mkdir(parents=True, exist_ok=True)
+    rules = replace(rules, pair_count=study.pair_count)
+    jobs = []
+    for case in study.cases:
+        jobs.append(CaseJob(case=case, rules=rules, cache=cache, with_thumbnails=with_thumbnails))
+    by_case = {}
+    for outcome in workers(jobs):
+        by_case[outcome.record.case] = outcome
+        if progress:
+            progress(len(by_case), len(jobs), outcome)
+    outcomes = [by_case[case.id] for case in study.cases]
+    return apply_decisions(replace(_gather(study, rules, outcomes), decisions=decisions))
+
+
+def _gather(study: Study, rules: ScoringRules, outcomes: Sequence[CaseOutcome]) -> Results:
+    backends: set[str] = set()
+    titles: set[str] = set()
+    for outcome in outcomes:
+        backends |= outcome.backends
+        titles |= outcome.titles
+    return Results(
+        backend="+".join(sorted(backends)) or "cpu",
+        protocol=rules.protocol,
+        options=Options(threshold=rules.threshold, strict=rules.strict),
+        teams=study.teams,
+        cases=tuple(outcome.record for outcome in outcomes),
+        pairs=_team_by_team([outcome.pairs for outcome in outcomes]),
+        observer=_team_by_team([outcome.reader_pairs for outcome in outcomes]),
+        findings=(*study.findings, *_unknown_structures(rules.protocol, titles)),
+    )
+
+
+def _team_by_team(pairs_by_case: Sequence[Sequence[PairResult]]) -> tuple[PairResult, ...]:
+    """Every case lists its pairs in the same order of teams."""
+    pairs: list[PairResult] = []
+    for of_one_team in zip(*pairs_by_case, strict=True):
+        pairs += of_one_team
+    return tuple(pairs)
+
+
+def _unknown_structures(protocol: Protocol, titles: set[str]) -> list[Finding]:
+    """Warns of a structure that was asked for by a name which no reference uses."""
+    known = {fold_name(title) for title in titles}
+    wanted = [str(name) for name in protocol.regions.structures]
+    unknown = [name for name in wanted if fold_name(name) not in known and not name.isdecimal()]
+    if not (unknown and known):
+        return []
+    listed = ", ".join(sorted(known))
+    message = f"No reference has the structure {', '.join(unknown)}. They have {listed:.400}."
+    return [Code.STRUCTURE_UNKNOWN.finding(message)]

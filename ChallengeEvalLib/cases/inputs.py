@@ -1,0 +1,178 @@
+"""Where a mask or an image of a case comes from: one file, several files, or a node in Slicer's scene."""
+
+import hashlib
+from abc import ABC, abstractmethod
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+import numpy as np
+
+from ..base.errors import InputError
+from ..base.files import fingerprint
+from ..base.findings import Code, Finding
+from ..formats.nnunet import Dataset
+from ..formats.reading import read_image, sha256_of
+from ..formats.sources import Archive, Source, open_tree
+from ..geometry.grid import LazyGrid, no_grid
+from ..geometry.segmentation import Segment
+from ..geometry.stored import StoredImage
+from ..geometry.volume import Volume
+from ..results.record import InputRecord
+
+
+@dataclass(frozen=True, kw_only=True)
+class Input(ABC):
+    """A mask or an image that has not been read yet. It can be sent to another process."""
+
+    dataset: Dataset = field(default_factory=Dataset)  # names for its labels, from a dataset.json
+
+    @property
+    @abstractmethod
+    def name(self) -> str:
+        """What messages call it."""
+
+    @property
+    def sources(self) -> tuple[Source, ...]:
+        """The files that it is read from."""
+        return ()
+
+    @abstractmethod
+    def record(self) -> InputRecord:
+        """Says where it is, and hashes it. Raises InputError if it cannot be read."""
+
+    @abstractmethod
+    def read_as_stored(self, image_grid: LazyGrid = no_grid) -> StoredImage:
+        """Reads it. Contours are drawn on `image_grid`. Raises InputError if it cannot be read."""
+
+    def read(self, image_grid: LazyGrid = no_grid) -> StoredImage:
+        """As `read_as_stored`, with the data set's names for labels that have none."""
+        return self.dataset.name(self.read_as_stored(image_grid))
+
+
+@dataclass(frozen=True)
+class FileInput(Input):
+    """One file, with its data file or the other slices of its series."""
+
+    source: Source
+
+    @property
+    def name(self) -> str:
+        return self.source.name
+
+    @property
+    def sources(self) -> tuple[Source, ...]:
+        return (self.source,)
+
+    def record(self) -> InputRecord:
+        return InputRecord(
+            root=str(self.source.tree.root),
+            name=self.source.name,
+            sha256=sha256_of(self.source),
+            labels=self.dataset.labels,
+        )
+
+    def read_as_stored(self, image_grid: LazyGrid = no_grid) -> StoredImage:
+        stored = read_image(self.source, image_grid)
+        return replace(stored, is_from_archive=isinstance(self.source.tree, Archive))
+
+
+@dataclass(frozen=True)
+class StructureFiles(Input):
+    """A mask that has a binary file for each structure, all on one grid. Structures may overlap."""
+
+    title: str  # such as the name of their folder
+    files: dict[str, FileInput]  # by structure; at least one
+
+    @property
+    def name(self) -> str:
+        return self.title
+
+    @property
+    def sources(self) -> tuple[Source, ...]:
+        return tuple(file.source for file in self.files.values())
+
+    def record(self) -> InputRecord:
+        parts = {structure: file.record() for structure, file in self.files.items()}
+        hashes = {structure: part.sha256 for structure, part in parts.items()}
+        return InputRecord(root="", name=self.title, sha256=fingerprint(hashes), parts=parts)
+
+    def read_as_stored(self, image_grid: LazyGrid = no_grid) -> StoredImage:
+        parts: list[StoredImage] = []
+        legend = []
+        findings: list[Finding] = []
+        for layer, (structure, file) in enumerate(self.files.items()):
+            part = file.read_as_stored(image_grid)
+            if parts and not part.extent.is_same(parts[0].extent):
+                message = f"{part.name}: its grid differs from that of {parts[0].name}. Save both on one."
+                raise InputError(Code.GRIDS_UNRELATED, message)
+            parts.append(replace(part, layers=(_only_structure(part),)))
+            legend.append(Segment(layer=layer, value=1, name=structure))
+            findings += part.findings
+        layers = tuple(part.layers[0] for part in parts)
+        return replace(
+            parts[0], name=self.title, layers=layers, legend=tuple(legend), findings=tuple(findings)
+        )
+
+
+@dataclass(frozen=True)
+class NodeInput(Input):
+    """The voxels that a node in Slicer's scene had when they were copied."""
+
+    stored: StoredImage
+
+    @property
+    def name(self) -> str:
+        return self.stored.name
+
+    def record(self) -> InputRecord:
+        content: list[object] = [self.stored.extent.shape, self.stored.legend]
+        for layer in self.stored.layers:
+            voxels = hashlib.sha256(layer.voxels.tobytes()).hexdigest()
+            content += [layer.grid.shape, layer.grid.index_to_lps.tolist(), voxels]
+        return InputRecord(root="", name=self.name, sha256=fingerprint(*content))
+
+    def read_as_stored(self, image_grid: LazyGrid = no_grid) -> StoredImage:
+        return self.stored
+
+
+@dataclass(frozen=True)
+class NoInput(Input):
+    """Stands where no file was found, or several were. Any use of it raises the cause."""
+
+    cause: Finding
+
+    @property
+    def name(self) -> str:
+        return "no file"
+
+    def record(self) -> InputRecord:
+        raise InputError.of(self.cause)
+
+    def read_as_stored(self, image_grid: LazyGrid = no_grid) -> StoredImage:
+        raise InputError.of(self.cause)
+
+
+def recorded_input(record: InputRecord) -> Input:
+    """The input that a record points to."""
+    if record.parts:
+        files = {structure: _recorded_file(part) for structure, part in record.parts.items()}
+        return StructureFiles(record.name, files)
+    if not record.root:
+        message = f"{record.name}: it was a node in a scene, and is in no file."
+        return NoInput(Code.DATA_FILE_MISSING.finding(message))
+    return _recorded_file(record)
+
+
+def _recorded_file(record: InputRecord) -> FileInput:
+    source = Source(open_tree(Path(record.root), confined=False), record.name)
+    return FileInput(source, dataset=Dataset(record.labels))
+
+
+def _only_structure(stored: StoredImage) -> Volume:
+    """A binary file's foreground as 1, cropped and copied, so that the whole image can be freed."""
+    foreground = stored.layers[0].cropped()
+    values = np.unique(foreground.voxels[foreground.voxels != 0])
+    if len(stored.layers) > 1 or values.size > 1 or not (values >= 1).all():
+        message = f"{stored.name}: the file of one structure must hold only 0 and one label."
+        raise InputError(Code.LABELS_AMBIGUOUS, message)
+    return Volume((foreground.voxels != 0).astype(np.uint8), foreground.grid)

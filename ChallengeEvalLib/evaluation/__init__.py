@@ -1,1 +1,0 @@
-"""From one pair of segmentations in memory to a whole challenge on disk."""

@@ -1,1 +1,0 @@
-"""Finds and reads users' files: images, case folders, submissions and tables."""

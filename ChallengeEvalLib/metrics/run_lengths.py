@@ -1,0 +1,61 @@
+"""A mask as its runs of foreground: a few kilobytes, from which its overlap with any other follows."""
+
+import base64
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..geometry.grid import Array
+from .overlap import RunEnds
+
+_BITS = 20  # of a key, for each of a voxel's three indices
+
+
+@dataclass(frozen=True, eq=False)
+class RunLengthMask:
+    """Sorted keys of each run's first voxel, and of the voxel after its last.
+
+    A key packs a voxel's indices into one number, with the runs' own axis in the lowest bits. So the keys of
+    a run are consecutive, and the mask is a set of intervals on a line.
+    """
+
+    starts: Array
+    stops: Array
+
+    @classmethod
+    def of(cls, run_ends: RunEnds, origin: Array) -> "RunLengthMask":
+        """`origin` is the compared arrays' first index on the lattice that all masks of the case share."""
+        across = [axis for axis in range(3) if axis != run_ends.axis]
+        weights = np.empty(3, np.int64)
+        weights[[*across, run_ends.axis]] = 2 ** (2 * _BITS), 2**_BITS, 1
+        offset = origin + 2 ** (_BITS - 1)  # a mask can reach beyond the lattice's first voxel
+        first, last = run_ends.indices
+        return cls(starts=np.sort((first + offset) @ weights), stops=np.sort((last + offset) @ weights) + 1)
+
+    @classmethod
+    def unpack(cls, text: str) -> "RunLengthMask":
+        starts, stops = np.frombuffer(base64.b64decode(text), "<i8").reshape(2, -1)
+        return cls(starts, stops)
+
+    def packed(self) -> str:
+        """As text, for a JSON file."""
+        keys = np.stack([self.starts, self.stops]).astype("<i8")
+        return base64.b64encode(keys.tobytes()).decode()
+
+    @property
+    def voxel_count(self) -> int:
+        return int((self.stops - self.starts).sum())
+
+    def dice(self, other: "RunLengthMask") -> float:
+        """0 if either is empty."""
+        if not self.starts.size or not other.starts.size:
+            return 0.0
+        overlap = (self._voxels_below(other.stops) - self._voxels_below(other.starts)).sum()
+        return 2 * int(overlap) / (self.voxel_count + other.voxel_count)
+
+    def _voxels_below(self, keys: Array) -> Array:
+        """For each key, how many of this mask's voxels have a smaller one."""
+        voxels_so_far = np.cumsum(self.stops - self.starts)
+        last_run = np.searchsorted(self.starts, keys) - 1
+        rest_of_run = np.maximum(self.stops[last_run] - keys, 0)
+        return np.where(last_run < 0, 0, voxels_so_far[last_run] - rest_of_run)

@@ -1,1 +1,0 @@
-"""Ranks teams, and says how sure the ranking is."""

@@ -1,0 +1,79 @@
+"""Scores a worklist in a child process, since Python's threads stall inside Slicer."""
+
+import json
+import os
+import subprocess
+import sys
+import tempfile
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from ..base.errors import ChallengeEvalError
+from .sources import Sources
+
+
+@dataclass(frozen=True)
+class ScoredCase:
+    """One line of the child's output."""
+
+    done: int
+    total: int
+    case: str
+    dice: dict[str, float | None]  # by team
+
+
+class BackgroundScoring:
+    def __init__(self, sources: Sources, options: Sequence[str]) -> None:
+        """`options` are further arguments of `challenge-eval evaluate`."""
+        if sources.reference is None:
+            raise ChallengeEvalError("Scoring needs references.")
+        self._folder = tempfile.TemporaryDirectory(prefix="challenge-eval-", ignore_cleanup_errors=True)
+        # Slicer's Python is a launcher, and ending it would leave the real process running.
+        self._watched, self._log = Path(self._folder.name, "running"), Path(self._folder.name, "log")
+        self._watched.touch()
+        self._bytes_read = 0
+        paths = {
+            "submissions" if sources.has_teams() else "prediction": sources.predictions,
+            "reference": sources.reference,
+            "images": sources.images,
+            "out": sources.review_folder,
+            "watch": self._watched,
+        }
+        arguments = [f"--{name}={path}" for name, path in paths.items() if path]
+        search_path = filter(None, [str(Path(__file__).parents[2]), os.environ.get("PYTHONPATH")])
+        with self._log.open("wb") as log:
+            self._process = subprocess.Popen(
+                [sys.executable, "-m", "ChallengeEvalLib", "evaluate", *arguments, *options],
+                stdin=subprocess.DEVNULL,
+                stdout=log,
+                stderr=log,
+                env=os.environ | {"PYTHONPATH": os.pathsep.join(search_path), "PYTHONIOENCODING": "utf-8"},
+                creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+            )
+
+    @property
+    def is_running(self) -> bool:
+        return self._process.poll() is None
+
+    def news(self) -> list[ScoredCase]:
+        """The cases that have been finished since the last call."""
+        with self._log.open("rb") as log:
+            log.seek(self._bytes_read)
+            whole_lines = [line for line in log if line.endswith(b"\n")]
+        self._bytes_read += sum(map(len, whole_lines))
+        return [ScoredCase(**json.loads(line)) for line in whole_lines if line.startswith(b'{"done"')]
+
+    def stop(self) -> None:
+        """What is finished is kept, and the next run resumes from it."""
+        self._watched.unlink(missing_ok=True)
+
+    def finish(self) -> bool:
+        """Once it has ended: whether it ran to the end. Raises what went wrong."""
+        output = self._log.read_text(encoding="utf-8", errors="replace").strip()
+        was_stopped = not self._watched.exists()
+        self._folder.cleanup()
+        is_done = self._process.returncode in (0, 1) and "Traceback" not in output
+        if not (is_done or was_stopped):
+            raise ChallengeEvalError(f"Scoring failed. {output.rpartition(chr(10))[2]}")
+        return is_done

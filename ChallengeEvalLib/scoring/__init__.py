@@ -1,0 +1,1 @@
+"""One pair in memory: what its labels mean, its regions, their measurement, and why it is poor."""

@@ -1,0 +1,146 @@
+"""Measures each region of a divided case."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from statistics import fmean
+
+import numpy as np
+
+from ..geometry.grid import Grid
+from ..geometry.volume import Volume
+from ..metrics.backend import choose_backend
+from ..metrics.comparison import Comparison, compare
+from ..metrics.formulas import dice
+from ..metrics.measured_mask import MeasuredMask
+from ..metrics.run_lengths import RunLengthMask
+from ..metrics.values import Status, measured_values, status_of
+from ..protocols.protocol import FailureRules, Region
+from ..results.record import RegionResult
+from .reference import Reference
+from .regions.split import LabelPair, Split
+from .rules import ScoringRules
+from .worst_error import find_worst_error
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class MeasuredRegion:
+    region: Region
+    result: RegionResult
+    comparison: Comparison
+    label_pair: LabelPair  # the arrays that were compared
+    label: int  # its value in them
+
+    def masks(self) -> tuple[Volume, Volume]:
+        """The reference and the prediction, on the smallest box that holds both. One must have voxels."""
+        boundaries = self.comparison.reference.boundary, self.comparison.prediction.boundary
+        indices = np.concatenate([boundary.indices for boundary in boundaries])
+        first = indices.min(axis=0)
+        after = indices.max(axis=0) + 1
+        box = tuple(map(slice, first, after))
+        grid = self.label_pair.grid.part(first, after - first)
+        reference = Volume(self.label_pair.reference[box] == self.label, grid)
+        prediction = Volume(self.label_pair.prediction[box] == self.label, grid)
+        return reference, prediction
+
+    def run_lengths(self, mask: MeasuredMask, lattice: Grid) -> RunLengthMask:
+        """One of its two masks, in a form that can be compared with any other on that lattice."""
+        labels = Volume(self.label_pair.reference, self.label_pair.grid)
+        return RunLengthMask.of(mask.run_ends, labels.start_in(lattice))
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Measurement:
+    """The source of every number, outline and colour of one pair."""
+
+    split: Split
+    regions: dict[str, MeasuredRegion]  # in the table's order
+    boundary_axes: tuple[int, ...]
+
+    @property
+    def extent(self) -> Grid:
+        """The reference's whole grid, in the standard axis order."""
+        return self.split.reference.extent
+
+    @property
+    def results(self) -> tuple[RegionResult, ...]:
+        return tuple(region.result for region in self.regions.values())
+
+    @property
+    def backends(self) -> tuple[str, ...]:
+        return tuple(sorted({region.comparison.backend for region in self.regions.values()}))
+
+    @cached_property
+    def structures(self) -> dict[str, MeasuredRegion]:
+        """The regions that are no part of another, and that at least one mask has."""
+        structures = {}
+        for name, measured in self.regions.items():
+            if not measured.region.part_of and measured.result.status != "absent":
+                structures[name] = measured
+        return structures
+
+    @cached_property
+    def dice(self) -> float | None:
+        """The mean over the structures. None if both masks are empty."""
+        if not self.structures:
+            return None
+        return fmean(dice(structure.comparison) for structure in self.structures.values())
+
+    @cached_property
+    def predicted_masks(self) -> dict[str, RunLengthMask]:
+        """The structures that the prediction has, on the lattice of `extent`."""
+        masks = {}
+        for name, structure in self.structures.items():
+            predicted = structure.comparison.prediction
+            if predicted.voxel_count:
+                masks[name] = structure.run_lengths(predicted, self.extent)
+        return masks
+
+    def names_with_status(self, status: Status) -> list[str]:
+        return [result.region for result in self.results if result.status == status]
+
+
+def measure_regions(split: Split, reference: Reference, rules: ScoringRules) -> Measurement:
+    measured: dict[str, MeasuredRegion] = {}
+    for label_pair in split.scored:
+        measured |= _measure_label_pair(label_pair, reference, rules)
+    in_table_order = {name: measured[name] for name in split.names}
+    return Measurement(split=split, regions=in_table_order, boundary_axes=reference.boundary_axes)
+
+
+def _measure_label_pair(
+    label_pair: LabelPair, reference: Reference, rules: ScoringRules
+) -> dict[str, MeasuredRegion]:
+    """All regions of one pair of label arrays are measured in one pass."""
+    protocol = rules.protocol
+    comparisons = compare(
+        label_pair.reference,
+        label_pair.prediction,
+        label_pair.grid.steps_mm,
+        boundary_axes=reference.boundary_axes,
+        labels=list(label_pair.names),
+        backend=choose_backend(rules.backend, label_pair.reference.size, rules.pair_count),
+    )
+    measured = {}
+    for label, name in label_pair.names.items():
+        region = protocol.region(name)
+        comparison = comparisons[label].with_tolerance(region.tolerance_mm)
+        status = _status(comparison, protocol.failure)
+        result = RegionResult(
+            region=name,
+            status=status,
+            values=measured_values(comparison, status, protocol.recorded_metrics, reference.penalty_mm),
+            worst_error=find_worst_error(comparison, status, label_pair.grid),
+        )
+        measured[name] = MeasuredRegion(
+            region=region, result=result, comparison=comparison, label_pair=label_pair, label=label
+        )
+    return measured
+
+
+def _status(comparison: Comparison, failure: FailureRules) -> Status:
+    """A protocol can count a region as missed although the prediction has a few voxels of it."""
+    status = status_of(comparison)
+    if status != "ok" or dice(comparison) >= failure.missed_below_dice:
+        return status
+    fewest_voxels = failure.missed_below_volume * comparison.reference.voxel_count
+    return "missed" if comparison.prediction.voxel_count < fewest_voxels else "ok"

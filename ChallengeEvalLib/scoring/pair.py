@@ -1,0 +1,109 @@
+"""The one way from two masks in memory to their measurement.
+
+The batch, the Slicer panel, `validate` and the verification of containers all go through `score_pair`.
+"""
+
+from dataclasses import dataclass
+
+from ..base.errors import InputError
+from ..base.findings import Code, Finding
+from ..geometry.alignment import align, standardised
+from ..geometry.grid import LazyGrid, no_grid
+from ..geometry.segmentation import Segmentation
+from ..geometry.stored import StoredImage
+from .diagnosis import diagnose
+from .format_rules import find_breaches
+from .labels.matching import apply_label_map
+from .labels.values import Expectation, interpret
+from .measurement import Measurement, measure_regions
+from .reference import Reference
+from .regions import splitter_class
+from .rules import ScoringRules
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class ScoredPair:
+    """What became of a prediction. If it is unusable, an error among the findings says why."""
+
+    findings: tuple[Finding, ...]
+    prediction: Segmentation | None = None  # on its own grid and under its own labels, if they could be read
+    measurement: Measurement | None = None  # none if it is unusable, or there is no reference
+
+
+def score_pair(
+    reference: Reference | None, prediction: StoredImage, rules: ScoringRules, image_grid: LazyGrid = no_grid
+) -> ScoredPair:
+    """Measures a prediction against a reference. It reads no file, and a bad prediction raises nothing.
+
+    Without a reference it makes every check that needs none, and `image_grid` is the grid to hold it to.
+    """
+    if reference is None:
+        return _check_alone(prediction, rules, image_grid)
+    if rules.strict:
+        breaches = find_breaches(prediction, reference.stored_grid, rules.protocol.submission)
+        if breaches:
+            return ScoredPair(findings=tuple(breaches))
+    try:
+        return _measure(reference, prediction, rules)
+    except InputError as error:
+        return ScoredPair(findings=error.findings)
+
+
+def expected_values(reference: Reference | None, rules: ScoringRules) -> Expectation:
+    """What a prediction's values should be, which is how labels are told from a soft map."""
+    protocol = rules.protocol
+    known_labels: set[int] | None = protocol.regions.mapped_values
+    if reference:
+        known_labels = protocol.regions.mapped_values | reference.labels
+    elif not protocol.stated_regions:  # then only a reference could tell which labels there are
+        known_labels = None
+    return Expectation(
+        threshold=rules.threshold,
+        known_labels=known_labels,
+        one_structure=splitter_class(protocol).one_structure,
+    )
+
+
+def _measure(reference: Reference, stored: StoredImage, rules: ScoringRules) -> ScoredPair:
+    """Each step returns the prediction with its own findings added to the earlier ones."""
+    protocol = rules.protocol
+    own = interpret(stored, expected_values(reference, rules))
+    renamed = apply_label_map(own, protocol.regions.label_map)
+    aligned = align(renamed, reference.stored_grid)
+    split = reference.splitter.split(aligned)
+    measurement = measure_regions(split, reference, rules)
+    findings = (
+        *split.prediction.findings,
+        *diagnose(measurement, renamed, reference.stored_grid, protocol),
+        *_one_sided_regions(measurement, stored.name),
+    )
+    return ScoredPair(findings=findings, prediction=own, measurement=measurement)
+
+
+def _check_alone(stored: StoredImage, rules: ScoringRules, image_grid: LazyGrid) -> ScoredPair:
+    """Goes on after a breach of the format, so that a team learns of all its problems at once."""
+    protocol = rules.protocol
+    breaches = []
+    if rules.strict:
+        breaches = find_breaches(stored, image_grid() or stored.extent, protocol.submission)
+    own = None
+    try:
+        own = interpret(stored, expected_values(None, rules))
+        renamed = apply_label_map(own, protocol.regions.label_map)
+        splitter_class(protocol).check_alone(standardised(renamed), protocol.regions)
+        findings = own.findings
+    except InputError as error:
+        findings = error.findings
+    return ScoredPair(findings=(*breaches, *findings), prediction=own)
+
+
+def _one_sided_regions(measurement: Measurement, file_name: str) -> list[Finding]:
+    findings = []
+    missed = measurement.names_with_status("missed")
+    if missed:
+        findings.append(Code.STRUCTURE_MISSED.finding(f"{file_name}: missed {', '.join(missed):.400}."))
+    spurious = measurement.names_with_status("spurious")
+    if spurious:
+        message = f"{file_name}: the reference has no {', '.join(spurious):.400}."
+        findings.append(Code.STRUCTURE_SPURIOUS.finding(message))
+    return findings

@@ -1,0 +1,17 @@
+"""The ways to divide a case into scored regions. A protocol picks one by name."""
+
+from ...protocols.protocol import Protocol
+from .discs import DiscSplitter
+from .labels import LabelSplitter
+from .split import Splitter
+from .thirds import ThirdsSplitter
+
+_SPLITTERS: dict[str, type[Splitter]] = {
+    "labels": LabelSplitter,
+    "discs": DiscSplitter,
+    "thirds": ThirdsSplitter,
+}
+
+
+def splitter_class(protocol: Protocol) -> type[Splitter]:
+    return _SPLITTERS[protocol.regions.split]

@@ -1,0 +1,14 @@
+"""All that scoring a pair goes by, besides its two masks."""
+
+from dataclasses import dataclass
+
+from ..protocols.protocol import Protocol
+
+
+@dataclass(frozen=True, kw_only=True)
+class ScoringRules:
+    protocol: Protocol
+    threshold: float | None = None  # a soft map's foreground is every value above it
+    strict: bool = False  # whether the protocol's format rules are enforced
+    backend: str = "cpu"
+    pair_count: int = 1  # in the whole run, which tells whether a GPU is worth starting

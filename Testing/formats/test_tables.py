@@ -1,0 +1,64 @@
+from pathlib import Path
+
+import pytest
+
+import ChallengeEvalLib as ce
+from ChallengeEvalLib.analysis.long_table import read_scoreboards
+from support.cases import moved, save_challenge
+
+CLEAN = "team,case,value\nÄ,c1,0.5\nÄ,c2,0.25\nB,c1,0.75\nB,c2,1\n"
+
+
+def merits(text, encoding="utf-8"):
+    Path("t.csv").write_bytes(text.encode(encoding))
+    board = read_scoreboards(Path("t.csv"), False)[""]
+    return dict(zip(board.teams, board.criteria[0].merit.tolist(), strict=True))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "\ufeff" + CLEAN.replace("\n", "\r\n"),
+        CLEAN.replace(",", ";").replace(".", ","),
+        CLEAN.replace(",", "\t"),
+        CLEAN.replace("team,case,value", " Algorithm , CASE,Value"),
+        "Results of 2026,,\n\n" + CLEAN.replace("B,c1", ",,\nB,c1"),
+        CLEAN.replace("0.5", "50%").replace("0.25", '"2.5E-01"'),
+    ],
+)
+def test_a_spreadsheets_table_reads_as_the_clean_one(text):
+    assert merits(text) == {"B": [0.75, 1], "Ä": [0.5, 0.25]}
+
+
+@pytest.mark.parametrize("text", ["1,250.5", "1.250,5", "1\xa0250,5", "\uff11250.5"])
+def test_grouped_thousands_are_read_where_they_are_plain(text):
+    assert merits(f"team;case;value\na;c;{text}\n") == {"a": [1250.5]}
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding", "words"),
+    [
+        (CLEAN, "cp1252", "CSV UTF-8"),
+        (CLEAN + "B,c2,0.1\n", "utf-8", "line 6: B has a second value"),
+        (CLEAN.replace("0.5", "0,5"), "utf-8", "line 2: it has more cells"),
+        (CLEAN.replace("0.5", "good"), "utf-8", "line 2: the value 'good'"),
+        (CLEAN.replace("0.5", '"1,500"'), "utf-8", "thousands separator"),
+        (CLEAN.replace("value", "dice"), "utf-8", "'value'"),
+    ],
+)
+def test_what_is_ambiguous_is_named(text, encoding, words):
+    with pytest.raises(ce.ChallengeEvalError, match=words):
+        merits(text, encoding)
+
+
+def test_case_rows_find_their_cases_and_strays_are_reported():
+    save_challenge({"a": lambda _: moved()})
+    Path("cases.csv").write_text("Case;Subject;Vendor\nC1;p1;Siemens\nc2.nii.gz;P1;SIEMENS\nc9;p2;GE\n")
+    evaluation = ce.evaluate("reference", "teams/a", cases="cases.csv")
+    assert [case.details for case in evaluation.results.cases] == [
+        {"subject": "p1", "Vendor": "Siemens"}
+    ] * 2 + [{}]
+    assert (evaluation.analysis.subjects, [f.code for f in evaluation.results.findings]) == (
+        2,
+        ["table-mismatch"] * 2,
+    )
