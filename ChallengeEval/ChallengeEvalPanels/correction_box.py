@@ -139,9 +139,9 @@ class CorrectionBox:
         self.editor.removeViewObservations()
         self.editor.setSourceVolumeNode(None)
         self.editor.setSegmentationNode(None)
+        copy.remove()  # first, since in a closing scene the editor goes on observing it
         self.editor.setMRMLSegmentEditorNode(None)
         self._state.remove()
-        copy.remove()
         self._stage.viewer.choices.outlines = self._ui.outlinesCheck.checked
         self._set_editing(False)
 

@@ -16,7 +16,8 @@ def outliers_to_audit(evaluation: Evaluation) -> list[Outlier]:
     if not excluded:
         return evaluation.outliers
     undecided = find_outliers(apply_decisions(replace(evaluation.results, decisions=())))
-    return most_suspicious_first([*evaluation.outliers, *(one for one in undecided if one.case in excluded)])
+    of_excluded_cases = [outlier for outlier in undecided if outlier.case in excluded]
+    return most_suspicious_first([*evaluation.outliers, *of_excluded_cases])
 
 
 def decision_in_words(decision: Decision | None) -> str:

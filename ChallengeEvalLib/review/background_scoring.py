@@ -30,25 +30,18 @@ class BackgroundScoring:
             raise ChallengeEvalError("Scoring needs references.")
         self._folder = tempfile.TemporaryDirectory(prefix="challenge-eval-", ignore_cleanup_errors=True)
         # Slicer's Python is a launcher, and ending it would leave the real process running.
-        self._watched, self._log = Path(self._folder.name, "running"), Path(self._folder.name, "log")
+        self._watched = Path(self._folder.name, "running")
+        self._log = Path(self._folder.name, "log")
         self._watched.touch()
         self._bytes_read = 0
-        paths = {
-            "submissions" if sources.has_teams() else "prediction": sources.predictions,
-            "reference": sources.reference,
-            "images": sources.images,
-            "out": sources.review_folder,
-            "watch": self._watched,
-        }
-        arguments = [f"--{name}={path}" for name, path in paths.items() if path]
-        search_path = filter(None, [str(Path(__file__).parents[2]), os.environ.get("PYTHONPATH")])
+        arguments = [*_path_arguments(sources), f"--watch={self._watched}", *options]
         with self._log.open("wb") as log:
             self._process = subprocess.Popen(
-                [sys.executable, "-m", "ChallengeEvalLib", "evaluate", *arguments, *options],
+                [sys.executable, "-m", "ChallengeEvalLib", "evaluate", *arguments],
                 stdin=subprocess.DEVNULL,
                 stdout=log,
                 stderr=log,
-                env=os.environ | {"PYTHONPATH": os.pathsep.join(search_path), "PYTHONIOENCODING": "utf-8"},
+                env=_environment(),
                 creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
             )
 
@@ -61,19 +54,44 @@ class BackgroundScoring:
         with self._log.open("rb") as log:
             log.seek(self._bytes_read)
             whole_lines = [line for line in log if line.endswith(b"\n")]
-        self._bytes_read += sum(map(len, whole_lines))
-        return [ScoredCase(**json.loads(line)) for line in whole_lines if line.startswith(b'{"done"')]
+        news = []
+        for line in whole_lines:
+            self._bytes_read += len(line)
+            if line.startswith(b'{"done"'):
+                news.append(ScoredCase(**json.loads(line)))
+        return news
 
     def stop(self) -> None:
         """What is finished is kept, and the next run resumes from it."""
         self._watched.unlink(missing_ok=True)
 
     def finish(self) -> bool:
-        """Once it has ended: whether it ran to the end. Raises what went wrong."""
+        """Cleans up after the child has ended, and says whether it ran to the end. Raises what went wrong."""
         output = self._log.read_text(encoding="utf-8", errors="replace").strip()
         was_stopped = not self._watched.exists()
         self._folder.cleanup()
         is_done = self._process.returncode in (0, 1) and "Traceback" not in output
         if not (is_done or was_stopped):
-            raise ChallengeEvalError(f"Scoring failed. {output.rpartition(chr(10))[2]}")
+            last_line = output.rpartition("\n")[2]
+            raise ChallengeEvalError(f"Scoring failed. {last_line}")
         return is_done
+
+
+def _path_arguments(sources: Sources) -> list[str]:
+    option = "submissions" if sources.has_teams() else "prediction"
+    arguments = [
+        f"--{option}={sources.predictions}",
+        f"--reference={sources.reference}",
+        f"--out={sources.review_folder}",
+    ]
+    if sources.images:
+        arguments.append(f"--images={sources.images}")
+    return arguments
+
+
+def _environment() -> dict[str, str]:
+    """In it the child finds this very library, which Slicer has not installed as a package."""
+    search_path = str(Path(__file__).parents[2])
+    if os.environ.get("PYTHONPATH"):
+        search_path += os.pathsep + os.environ["PYTHONPATH"]
+    return os.environ | {"PYTHONPATH": search_path, "PYTHONIOENCODING": "utf-8"}

@@ -12,10 +12,14 @@ from ..geometry.grid import Grid
 from ..geometry.segmentation import Segment, Segmentation
 from ..geometry.stored import StoredImage
 from ..geometry.volume import Volume
+from ..protocols.protocol import RegionRules
 from ..scoring.labels.matching import apply_label_map
 from ..scoring.labels.values import Expectation, interpret
 from ..scoring.regions.discs import NOT_SCORED, DiscSplitter, levels_of
+from .corrections import ADDED
 from .opening import OpenCase
+
+_ONLY_LABEL = Segment(layer=0, value=1)  # of a prediction that has none
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,19 +36,14 @@ def editable_structures(case: OpenCase, saved: StoredImage | None) -> list[Edita
     if saved:
         labels = np.unique(saved.layers[0].voxels).tolist()
         start = interpret(saved, Expectation(known_labels=labels))
-    regions = _scored_titles(case)
-    segments = sorted([*start.segments, *_lacking_labels(case, start)], key=lambda s: (s.layer, s.value))
     if case.protocol.regions.disc_levels:
         with contextlib.suppress(InputError):  # labels that name no levels stay as they are
-            levels = _disc_levels(case, start)
+            levels = _disc_levels(start, case.protocol.regions)
             if levels is not None:
-                return _labelled_discs(case, start, levels)
+                return _labelled_discs(start, levels, case.protocol.regions)
             if case.reference and isinstance(case.reference.splitter, DiscSplitter):
                 return _divided_into_discs(start, case.reference.splitter)
-    structures = [region.name for region in case.protocol.stated_regions if not region.part_of]
-    if len(structures) == len(segments) == 1:
-        regions = {segments[0].title: structures[0]}
-    return [_structure(start, segment, regions.get(segment.title, segment.title)) for segment in segments]
+    return _labelled_structures(start, case)
 
 
 def editable_extent(case: OpenCase) -> Grid:
@@ -73,6 +72,21 @@ def _structure(start: Segmentation, segment: Segment, region: str) -> EditableSt
     return EditableStructure(region, segment, mask)
 
 
+def _labelled_structures(start: Segmentation, case: OpenCase) -> list[EditableStructure]:
+    unmarked = [segment for segment in start.legend if segment not in start.segments]
+    segments = [*start.segments, *unmarked]
+    segments += _missed_labels(case, segments, has_names=bool(start.legend))
+    segments = sorted(segments or [_ONLY_LABEL], key=lambda segment: (segment.layer, segment.value))
+    stated = [region.name for region in case.protocol.stated_regions if not region.part_of]
+    if len(stated) == len(segments) == 1:
+        return [_structure(start, segments[0], stated[0])]
+    regions = _scored_titles(case)
+    structures = []
+    for segment in segments:
+        structures.append(_structure(start, segment, regions.get(segment.title, segment.title)))
+    return structures
+
+
 def _scored_titles(case: OpenCase) -> dict[str, str]:
     """From the prediction's own titles, which may be bare numbers, to those under which they are scored."""
     if not (case.measured and case.prediction):
@@ -85,26 +99,33 @@ def _scored_titles(case: OpenCase) -> dict[str, str]:
     return titles
 
 
-def _lacking_labels(case: OpenCase, start: Segmentation) -> list[Segment]:
-    """What the file names or the reference has, but the prediction does not mark."""
-    lacking = [segment for segment in start.legend if segment not in start.segments]
-    rules = case.protocol.regions
-    if case.reference and case.pair and not case.protocol.stated_regions and not rules.label_map:
-        missed = {region.region for region in case.pair.regions if region.status == "missed"}
-        has_names = bool(start.legend)
-        known = {s.title if has_names else s.value for s in (*start.segments, *lacking)}
-        for segment in case.reference.segmentation.segments:
-            key = segment.title if has_names else segment.value
-            if segment.title in missed and key not in known:
-                lacking.append(Segment(0, segment.value, segment.name if has_names else ""))
-    if not (lacking or start.segments):
-        return [Segment(0, 1)]
+def _missed_labels(case: OpenCase, present: list[Segment], has_names: bool) -> list[Segment]:
+    """A segment for each of the reference's labels that the prediction lacks, by name or by number as it has.
+
+    Under a label map there is no telling which of its own labels that would be.
+    """
+    if (
+        not (case.reference and case.measured)
+        or case.protocol.stated_regions
+        or case.protocol.regions.label_map
+    ):
+        return []
+    missed = case.measured.names_with_status("missed")
+    titles = {segment.title for segment in present}
+    values = {segment.value for segment in present}
+    lacking = []
+    for segment in case.reference.segmentation.segments:
+        if segment.title not in missed:
+            continue
+        if has_names and segment.title not in titles:
+            lacking.append(Segment(layer=0, value=segment.value, name=segment.name))
+        elif not has_names and segment.value not in values:
+            lacking.append(Segment(layer=0, value=segment.value))
     return lacking
 
 
-def _disc_levels(case: OpenCase, start: Segmentation) -> dict[Segment, int] | None:
-    """The level at which each segment is scored; None for a binary mask."""
-    rules = case.protocol.regions
+def _disc_levels(start: Segmentation, rules: RegionRules) -> dict[Segment, int] | None:
+    """The level at which each segment is scored, or 0 if it is not. None for a binary mask."""
     levels = levels_of(apply_label_map(start, rules.label_map), rules.levels)
     if levels is None:
         return None
@@ -113,15 +134,15 @@ def _disc_levels(case: OpenCase, start: Segmentation) -> dict[Segment, int] | No
 
 
 def _labelled_discs(
-    case: OpenCase, start: Segmentation, levels: dict[Segment, int]
+    start: Segmentation, levels: dict[Segment, int], rules: RegionRules
 ) -> list[EditableStructure]:
-    rules = case.protocol.regions
     structures = []
     for level, name in enumerate(rules.levels, 1):
         segments = [segment for segment in levels if levels[segment] == level]
         if not segments and not rules.label_map:
             segments = [_label_of_missing_disc(level, name, levels)]
-        structures += [_structure(start, segment, name) for segment in segments]
+        for segment in segments:
+            structures.append(_structure(start, segment, name))
     for segment, level in levels.items():
         if not 1 <= level <= len(rules.levels):
             structures.append(_structure(start, segment, f"{segment.title}, {NOT_SCORED}"))
@@ -131,22 +152,24 @@ def _labelled_discs(
 def _label_of_missing_disc(level: int, name: str, levels: dict[Segment, int]) -> Segment:
     """Follows the prediction's own way: names, or numbers that count up or down the spine."""
     if any(segment.is_named for segment in levels):
-        return Segment(0, 0, name)
-    if all(segment.number == its_level for segment, its_level in levels.items()):
-        return Segment(0, level)
+        return Segment(layer=0, value=ADDED, name=name)
+    counts_upwards = all(segment.number == its_level for segment, its_level in levels.items())
+    if counts_upwards:
+        return Segment(layer=0, value=level)
     known, known_level = next(iter(levels.items()))
-    return Segment(0, known.number + known_level - level)
+    return Segment(layer=0, value=known.number + known_level - level)
 
 
 def _divided_into_discs(start: Segmentation, splitter: DiscSplitter) -> list[EditableStructure]:
     """A binary mask, divided as it is for scoring. It is saved as one label again."""
-    segment = next(iter(start.segments), Segment(0, 1))
+    segment = start.segments[0] if start.segments else _ONLY_LABEL
     mask = _structure(start, segment, "").mask
     indices = np.argwhere(mask.voxels)
-    names = [*splitter.names, NOT_SCORED]
-    levels = np.zeros(mask.grid.shape, np.uint16)
-    levels[tuple(indices.T)] = np.minimum(splitter.nearest_levels(mask.grid.to_lps(indices)), len(names))
-    if levels.max() < len(names):
-        names.remove(NOT_SCORED)
-    divided = Volume(levels, mask.grid)
-    return [EditableStructure(name, segment, divided.mask_of(level)) for level, name in enumerate(names, 1)]
+    unscored_level = len(splitter.names) + 1
+    nearest = splitter.nearest_levels(mask.grid.to_lps(indices))
+    levels = Volume(np.zeros(mask.grid.shape, np.uint16), mask.grid)
+    levels.voxels[tuple(indices.T)] = np.minimum(nearest, unscored_level)
+    names = list(splitter.names)
+    if levels.voxels.max() == unscored_level:
+        names.append(NOT_SCORED)
+    return [EditableStructure(name, segment, levels.mask_of(level)) for level, name in enumerate(names, 1)]

@@ -16,6 +16,8 @@ from .worklist import Order, Worklist
 
 
 class ReviewSession:
+    """It starts at the first pair that has no verdict of this reviewer's."""
+
     def __init__(self, worklist: Worklist, reviewer: str, order: Order) -> None:
         if not reviewer.strip():
             raise ChallengeEvalError(
@@ -23,18 +25,25 @@ class ReviewSession:
             )
         if not worklist.items:
             raise ChallengeEvalError(" ".join(["There is nothing to review.", *worklist.exceptions[:3]]))
-        self.worklist, self.reviewer, self.is_blind = worklist, reviewer.strip(), order is Order.BLINDED
+        self.worklist = worklist
+        self.reviewer = reviewer.strip()
         self.order = order
         self.items = worklist.ordered(order, reviewer)
         self._log = VerdictLog(worklist.sources.review_folder)
         self._verdicts = self._log.latest()
+        # Both by team and case. A prediction is hashed only once it is opened, or if somebody has judged it.
         self._judged = {(verdict.team, verdict.case) for verdict in self._verdicts.values()}
         self._hashes: dict[tuple[str, str], str] = {}
         self._restarts_at_the_top = False
         self.position = next(self._unreviewed_positions(), 0)
 
     @property
+    def is_blind(self) -> bool:
+        return self.order is Order.BLINDED
+
+    @property
     def item(self) -> PairInputs:
+        """The open pair."""
         return self.items[self.position]
 
     @property
@@ -42,11 +51,13 @@ class ReviewSession:
         return self.title_at(self.position)
 
     def title_at(self, position: int) -> str:
-        item = self.items[position]
-        return f"Case {position + 1}" if self.is_blind else item.title
+        """What that pair is called. In a blinded review it has only a number."""
+        if self.is_blind:
+            return f"Case {position + 1}"
+        return self.items[position].title
 
     def correction_folder(self, item: PairInputs) -> Path:
-        """Laid out as a submission, so that corrections can be scored as one."""
+        """Where that pair's correction goes. It is laid out as a submission, and can be scored as one."""
         folder = self.worklist.sources.review_folder
         return folder / "corrections" / safe_name(self.reviewer) / safe_name(item.team)
 
@@ -55,54 +66,61 @@ class ReviewSession:
 
     def prepare_for_corrections(self) -> None:
         """Marks the review folder as ours, so that corrections in it are never taken for inputs."""
-        (self.worklist.sources.review_folder / FOLDER_NAME).mkdir(parents=True, exist_ok=True)
+        verdicts_folder = self.worklist.sources.review_folder / FOLDER_NAME
+        verdicts_folder.mkdir(parents=True, exist_ok=True)
 
     def reorder(self) -> None:
         """Sorts by the new scores. The open case stays open, and the next one is the worst unreviewed."""
-        item, self.items = self.item, self.worklist.ordered(self.order, self.reviewer)
-        self.position = self.items.index(item)
+        open_item = self.item
+        self.items = self.worklist.ordered(self.order, self.reviewer)
+        self.position = self.items.index(open_item)
         self._restarts_at_the_top = self.order is Order.WORST_FIRST
 
     def neighbour(self, step: int) -> int | None:
         """The position of the next case for 1, or of the previous one for -1. None past either end."""
-        position = self.position + step
         if step > 0 and self._restarts_at_the_top:
-            others = (other for other in self._unreviewed_positions() if other != self.position)
-            position = next(others, position)
+            for position in self._unreviewed_positions():
+                if position != self.position:
+                    return position
+        position = self.position + step
         return position if 0 <= position < len(self.items) else None
 
     def open(self, position: int) -> OpenCase:
+        """Reads and measures that pair. Verdicts are then on its prediction as it is at this moment."""
         item = self.items[position]
-        self._hashes.pop((item.team, item.case), None)
-        self._hash(item)  # now, since a verdict is on the file as it was shown
+        self._hashes[item.team, item.case] = _hash_of_prediction(item)
         case = open_pair(item, self.worklist.rules)
         self.position = position
         self._restarts_at_the_top = False
         return case
 
     def verdict(self, item: PairInputs, region: str = "") -> Verdict:
-        """This reviewer's, with an empty rating if there is none yet."""
-        known = (item.team, item.case) in self._judged
-        blank = self._blank(item, region, self._hash(item) if known else "")
+        """This reviewer's verdict on that pair or region, with an empty rating if there is none yet."""
+        is_judged = (item.team, item.case) in self._judged
+        blank = self._blank_verdict(item, region, sha256=self._hash(item) if is_judged else "")
         return self._verdicts.get(blank.key, blank)
 
     def record(self, region: str, rating: str | None, comment: str) -> None:
-        """On the open case. None keeps the rating that it has."""
+        """Stores a verdict on the open case, if it changes anything. None keeps the rating that it has."""
         before = self.verdict(self.item, region)
-        rating = before.rating if rating is None else rating
-        if (rating, comment) != (before.rating, before.comment):
-            verdict = replace(
-                self._blank(self.item, region, self._hash(self.item)), rating=rating, comment=comment
-            )
-            self._log.add(verdict)
-            self._verdicts[verdict.key] = verdict
-            self._judged.add((verdict.team, verdict.case))
+        if rating is None:
+            rating = before.rating
+        if rating == before.rating and comment == before.comment:
+            return
+        blank = self._blank_verdict(self.item, region, sha256=self._hash(self.item))
+        verdict = replace(blank, rating=rating, comment=comment)
+        self._log.add(verdict)
+        self._verdicts[verdict.key] = verdict
+        self._judged.add((verdict.team, verdict.case))
 
     def export(self, out: Path) -> None:
-        """With the verdicts of every reviewer of this folder."""
+        """Writes the tables of verdicts, with those of every reviewer of this folder."""
         verdicts = list(self._log.latest().values())
         judged = {(verdict.team, verdict.case) for verdict in verdicts}
-        current = {(i.team, i.case, self._hash(i)) for i in self.items if (i.team, i.case) in judged}
+        current = set()
+        for item in self.items:
+            if (item.team, item.case) in judged:
+                current.add((item.team, item.case, self._hash(item)))
         write_summary(verdicts, current, out)
 
     def _unreviewed_positions(self) -> Iterator[int]:
@@ -110,7 +128,7 @@ class ReviewSession:
             if not self.verdict(item).rating:
                 yield position
 
-    def _blank(self, item: PairInputs, region: str, sha256: str) -> Verdict:
+    def _blank_verdict(self, item: PairInputs, region: str, sha256: str) -> Verdict:
         return Verdict(
             reviewer=self.reviewer,
             team=item.team,
@@ -121,7 +139,15 @@ class ReviewSession:
         )
 
     def _hash(self, item: PairInputs) -> str:
-        if item.prediction and (item.team, item.case) not in self._hashes:
-            with contextlib.suppress(InputError):
-                self._hashes[item.team, item.case] = item.prediction.record().sha256
-        return self._hashes.get((item.team, item.case), "")
+        key = item.team, item.case
+        if key not in self._hashes:
+            self._hashes[key] = _hash_of_prediction(item)
+        return self._hashes[key]
+
+
+def _hash_of_prediction(item: PairInputs) -> str:
+    """Empty if there is no file that can be read."""
+    with contextlib.suppress(InputError):
+        if item.prediction:
+            return item.prediction.record().sha256
+    return ""

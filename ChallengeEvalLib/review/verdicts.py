@@ -39,6 +39,7 @@ class Verdict:
 
     @property
     def key(self) -> tuple[str, ...]:
+        """Who judged what. Of verdicts with one key, the latest holds."""
         return fold_name(self.reviewer), self.team, self.case, self.region, self.prediction_sha256
 
 
@@ -48,12 +49,9 @@ class VerdictLog:
         self._path: Path | None = None
 
     def add(self, verdict: Verdict) -> None:
-        """Returns once it is on the disk."""
-        # If this write fails, it may leave half a line, which must stay its file's last.
-        path, self._path = (
-            self._path or self._folder / f"{safe_name(verdict.reviewer)}-{uuid.uuid4().hex}.jsonl",
-            None,
-        )
+        """Appends it to this session's file, and returns once it is on the disk."""
+        path = self._path or self._folder / f"{safe_name(verdict.reviewer)}-{uuid.uuid4().hex}.jsonl"
+        self._path = None  # a write that fails may leave half a line, which must stay its file's last
         self._folder.mkdir(parents=True, exist_ok=True)
         with path.open("ab") as file:
             file.write(json.dumps(vars(verdict)).encode() + b"\n")
@@ -63,9 +61,11 @@ class VerdictLog:
 
     def latest(self) -> dict[tuple[str, ...], Verdict]:
         """Every reviewer's last word on each thing, by `Verdict.key`."""
-        paths = sorted(self._folder.glob("[!.]*.jsonl"))
-        verdicts = [verdict for path in paths for verdict in _read(path)]
-        return {verdict.key: verdict for verdict in sorted(verdicts, key=lambda verdict: verdict.time)}
+        verdicts = []
+        for path in sorted(self._folder.glob("[!.]*.jsonl")):
+            verdicts += _read(path)
+        verdicts.sort(key=lambda verdict: verdict.time)
+        return {verdict.key: verdict for verdict in verdicts}
 
 
 def _read(path: Path) -> list[Verdict]:

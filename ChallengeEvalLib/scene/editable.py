@@ -11,7 +11,7 @@ from ..geometry.segmentation import Segment
 from ..geometry.stored import StoredImage
 from ..results.wording import structure_title
 from ..review.blinding import hiding_file_names
-from ..review.corrections import Masks, save_correction
+from ..review.corrections import ADDED, Masks, save_correction
 from ..review.editing import editable_extent, editable_structures
 from ..review.opening import LabelLayer
 from .exhibit import Exhibit
@@ -89,7 +89,7 @@ class EditableCopy:
         """Under the prediction's own label and name, unless the reviewer has added or renamed it."""
         structure = self._structures.get(segment_id)
         if structure is None:
-            return Segment(0, 0, found.name, found.colour)
+            return Segment(layer=0, value=ADDED, name=found.name, colour=found.colour)
         if found.name == structure_title(structure.region):
             return replace(structure.saved_as, layer=0)
         return replace(structure.saved_as, layer=0, name=found.name)
