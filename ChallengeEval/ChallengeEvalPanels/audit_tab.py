@@ -174,6 +174,7 @@ class AuditTab:
         self._ui.explanationLabel.setVisible(bool(lines))
         select_row(self._ui.outlierTable, self._position if outlier else None)
         self._select_cell()
+        self._context.reveal_selected_rows()
         return outlier
 
     def _add_plot_and_teams(self) -> None:

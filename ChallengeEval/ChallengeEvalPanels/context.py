@@ -11,7 +11,9 @@ from ChallengeEvalLib.base.errors import ChallengeEvalError
 from ChallengeEvalLib.scene.guest import keeping_saved
 
 from .keys import Keys
+from .tables import reveal_selection
 
+_AFTER_RESIZING_MS = 100
 ALERT_STYLE = "background: #b4470a; color: white; padding: 3px"  # legible in the light and the dark style
 # The library's advice names the command's options. Here it must name the panel's fields.
 _FIELDS = {
@@ -33,6 +35,7 @@ class PanelContext:
         self.ui = slicer.util.childWidgetVariables(self.widget)
         self.scene = slicer.mrmlScene
         self.keys = Keys(self.widget)
+        self._revealing = self.timer(_AFTER_RESIZING_MS, self._reveal_now)
         self.say("")
 
     def guarded(self, action: Callable[[], object]) -> Callable[[], None]:
@@ -67,6 +70,15 @@ class PanelContext:
         timer.setInterval(interval_ms)
         self.on(timer, "timeout()", action)
         return timer
+
+    def reveal_selected_rows(self) -> None:
+        """Scrolls each list to its open row, once a new case or message has changed the lists' heights."""
+        self._revealing.start()
+
+    def _reveal_now(self) -> None:
+        self._revealing.stop()
+        for table in (self.ui.worklistTable, self.ui.outlierTable, self.ui.caseTable):
+            reveal_selection(table)
 
     def say(self, text: str) -> None:
         self.ui.messageLabel.setText(in_panel_words(text))

@@ -117,10 +117,12 @@ class CorrectionBox:
         viewer = self._stage.viewer
         if self.copy and viewer.nodes:
             self.editor.setSourceVolumeNode(viewer.nodes.volumes[viewer.contrast])
+            self.editor.installKeyboardShortcuts()
 
     def _pause(self) -> None:
-        """Without its source the editor has no tools, so nothing is painted in the user's own views."""
+        """Rests the tools and their keys, so that nothing is painted in the user's own views."""
         if self.copy:
+            self.editor.uninstallKeyboardShortcuts()
             self.editor.setActiveEffect(None)
             self.editor.setSourceVolumeNode(None)
 
@@ -151,7 +153,6 @@ class CorrectionBox:
         self._ui.correctionBox.setVisible(is_editing)
         self._context.keys.set_enabled(not is_editing and desktop.active_panel() is not None)
         if is_editing:
-            self.editor.installKeyboardShortcuts()
             self._while_editing.enter_context(desktop.keeping_panel_width())
         else:
             self.editor.uninstallKeyboardShortcuts()

@@ -24,10 +24,11 @@ from .paths import ask_export_folder
 from .protocol_box import ProtocolBox
 from .scoring_box import ScoringBox
 from .stage import Stage
-from .tables import fill_table, fit_columns, reveal_selection, select_row, set_cell
+from .tables import fill_table, fit_columns, select_row, set_cell
 from .worklist_box import WorklistBox
 
-_AFTER_RESIZING_MS = 100
+# In the dark style, a pressed button hardly differs from the others.
+_GIVEN_STYLE = "QToolButton { background: #1f6fd0; color: white; border: 1px solid #1f6fd0 }"
 
 
 class ReviewTab:
@@ -61,7 +62,6 @@ class ReviewTab:
         context.on(ui.regionCombo, "activated(int)", self._change_region)
         context.on_row(ui.worklistTable, self._open)
         view.before_leaving.append(self._leave)
-        self._revealing = context.timer(_AFTER_RESIZING_MS, self._reveal_open_row)
         ui.sessionBox.setVisible(False)
 
     def enter(self) -> None:
@@ -118,7 +118,7 @@ class ReviewTab:
         if is_final:
             self.session.reorder()
             self._list()
-            self._revealing.start()
+            self._context.reveal_selected_rows()
         elif not self.session.is_blind:
             for position in range(len(self.session.items)):
                 set_cell(self._ui.worklistTable, position, 2, self._dice_text(position))
@@ -180,11 +180,6 @@ class ReviewTab:
         else:
             self._open(position)
 
-    def _reveal_open_row(self) -> None:
-        """The list's height changes with the case's table and with any message."""
-        self._revealing.stop()
-        reveal_selection(self._ui.worklistTable)
-
     def _rate(self, rating: str) -> None:
         """The buttons show what is on the disk, also if the writing fails."""
         try:
@@ -209,6 +204,7 @@ class ReviewTab:
         verdict = session.verdict(session.item, self._region)
         for rating, button in self._buttons.items():
             button.setChecked(rating == verdict.rating)
+            button.setStyleSheet(_GIVEN_STYLE if button.checked else "")
         ui.commentEdit.setText(verdict.comment)
         last_column = ui.worklistTable.columnCount - 1
         set_cell(ui.worklistTable, session.position, last_column, self._verdict_text(session.position))
@@ -217,7 +213,7 @@ class ReviewTab:
         is_corrected = session.is_corrected(session.item)
         ui.correctButton.setText("Edit the correction" if is_corrected else "Correct a copy")
         ui.deleteCorrectionButton.setVisible(is_corrected)
-        self._revealing.start()
+        self._context.reveal_selected_rows()
 
     def _correct(self) -> None:
         session, original = self.session, self._view.original

@@ -232,6 +232,7 @@ def test_nothing_can_be_painted_while_the_views_are_the_users(app):
     app.wait_until(lambda: app.ui.hiddenCaseBox.visible, 5)
     assert app.editor.sourceVolumeNode() is None
     assert not app.editor.enabled
+    assert not app.qt.real(app.editor).has_keys, "on the desktop they work in a disabled editor too"
     app.click("showCaseButton")
     assert app.editor.enabled
     app.click("doneButton")
