@@ -103,8 +103,8 @@ class ReviewTab:
         ui.exceptionsButton.setVisible(bool(worklist.exceptions))
         ui.exceptionsButton.setEnabled(not session.is_blind)
         self._list()
-        self._open(session.position)
         ui.sourcesSection.collapsed = True
+        self._open(session.position)
         if not (worklist.sources.reference or worklist.sources.is_results):
             self._context.say("No references were found. To score against some, choose them under Worklist.")
         elif worklist.sources.out:
