@@ -1,16 +1,43 @@
-"""zlib-ng, which unpacks a mask's long runs of zeros some 30 times faster than zlib."""
+"""Unpacks gzip and zlib data, by zlib-ng where it is installed.
+
+It unpacks a mask's long runs of zeros some 30 times faster than zlib.
+"""
 
 import gzip
 import zlib
-from typing import Any
+from collections.abc import Iterator
+from typing import IO, Any
 
-fast_gzip: Any
-fast_zlib: Any
+_gzip: Any
+_zlib: Any
 try:
     from zlib_ng import gzip_ng, zlib_ng
 
-    fast_gzip, fast_zlib = gzip_ng, zlib_ng
+    _gzip = gzip_ng
+    _zlib = zlib_ng
 except ImportError:  # Slicer's own zlib is zlib-ng
-    fast_gzip, fast_zlib = gzip, zlib
+    _gzip = gzip
+    _zlib = zlib
 
-ERRORS = zlib.error, fast_zlib.error
+ERRORS = (zlib.error, _zlib.error)
+
+_ZLIB_OR_GZIP = zlib.MAX_WBITS | 32  # zlib's way to ask for either wrapper
+_PACKED_CHUNK_BYTES = 2**14
+
+
+def gunzipped(stream: IO[bytes]) -> IO[bytes]:
+    """A stream that unpacks the rest of `stream` as it is read."""
+    return _gzip.GzipFile(fileobj=stream)
+
+
+def inflated_chunks(stream: IO[bytes], chunk_bytes: int) -> Iterator[bytes]:
+    """Unpacks one block of zlib or gzip data, at most `chunk_bytes` at a time, and ignores what follows."""
+    inflater = _zlib.decompressobj(_ZLIB_OR_GZIP)
+    while not inflater.eof:
+        packed = inflater.unconsumed_tail
+        if not packed:
+            packed = stream.read(_PACKED_CHUNK_BYTES)
+        chunk = inflater.decompress(packed, chunk_bytes)
+        if not packed and not chunk:
+            raise EOFError("its compressed data ends early")
+        yield chunk

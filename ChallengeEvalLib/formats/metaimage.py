@@ -1,10 +1,8 @@
 """MetaImage: `.mha`, or `.mhd` with its `.raw` or `.zraw`."""
 
-import contextlib
 import math
 import re
-from collections.abc import Iterator
-from typing import IO
+from typing import IO, Any
 
 import numpy as np
 
@@ -12,24 +10,15 @@ from ..base.errors import InputError
 from ..base.findings import Code
 from ..geometry.grid import Array
 from ..geometry.stored import StoredImage
-from .detached import data_source
-from .inflating import fast_zlib
-from .sources import Source, damaged
-from .voxels import (
-    CHUNK_BYTES,
-    as_layers,
-    check_dimensions,
-    check_size,
-    checked_grid,
-    chunks_of,
-    header_lines,
-    ijk_matrix,
-    numbers,
-    read_text_voxels,
-    read_voxels,
-)
+from .detached import VoxelData, open_voxel_data
+from .grids import checked_grid, ijk_matrix, size_in_3d
+from .headers import check_dimensions, check_size, header_lines, parse_numbers
+from .inflating import inflated_chunks
+from .refusals import damaged
+from .sources import Source
+from .voxels import CHUNK_BYTES, as_layers, chunks_of, read_text_voxels, read_voxels
 
-_TYPES = {
+_VOXEL_TYPES = {
     "CHAR": "i1",
     "UCHAR": "u1",
     "SHORT": "i2",
@@ -43,94 +32,128 @@ _TYPES = {
     "FLOAT": "f4",
     "DOUBLE": "f8",
 }
+_FIELD = re.compile(r"\s*(?P<key>\w+)\s*[=:](?P<value>.*)")
+_REQUIRED_KEYS = ("NDims", "DimSize", "ElementType", "ElementDataFile")
+_VOXELS_ARE_LAST = -1  # as a HeaderSize: the voxels are the file's last bytes
 
 
 class _Header:
+    """A header's fields. Keys are in any letter case, and of several synonyms the first found is taken."""
+
     def __init__(self, name: str, stream: IO[bytes]) -> None:
+        """Reads up to the header's last line, and no further."""
         self.name = name
         self._fields: dict[str, str] = {}
         for line in header_lines(name, stream):
-            if field := re.match(r"\s*(\w+)\s*[=:](.*)", line):
-                self._fields[field[1].lower()] = field[2].strip()
-                if field[1].lower() == "elementdatafile":
-                    break
-        for key in ("NDims", "DimSize", "ElementType", "ElementDataFile"):
+            field = _FIELD.match(line)
+            if field is None:
+                continue
+            key = field["key"].lower()
+            self._fields[key] = field["value"].strip()
+            if key == "elementdatafile":
+                break
+        for key in _REQUIRED_KEYS:
             if not self.text(key):
                 raise damaged(name, f"its MetaImage header has no {key} (ElementDataFile must come last)")
-        self.data_file = (
-            "" if self.text("ElementDataFile").upper() == "LOCAL" else self.text("ElementDataFile")
-        )
+
+    @property
+    def data_file_name(self) -> str:
+        """As it is written; '' if the voxels follow the header."""
+        written = self.text("ElementDataFile")
+        if written.upper() == "LOCAL":
+            return ""
+        return written
 
     def text(self, *synonyms: str, default: str = "") -> str:
-        return next((self._fields[key.lower()] for key in synonyms if key.lower() in self._fields), default)
+        for key in synonyms:
+            if key.lower() in self._fields:
+                return self._fields[key.lower()]
+        return default
 
-    def flag(self, *synonyms: str, default: str = "False") -> bool:
-        return self.text(*synonyms, default=default)[:1].lower() in ("t", "1")
+    def flag(self, *synonyms: str, default: bool = False) -> bool:
+        text = self.text(*synonyms, default=str(default))
+        return text.startswith(("T", "t", "1"))
 
     def whole_numbers(self, key: str, count: int, default: str = "") -> list[int]:
-        return numbers(self.name, key, self.text(key, default=default), int, count)
+        text = self.text(key, default=default)
+        return parse_numbers(self.name, key, text, kind=int, count=count)
 
     def array(self, *synonyms: str, default: Array) -> Array:
+        """A field's numbers, in the shape of `default`."""
         text = self.text(*synonyms)
-        values = numbers(self.name, synonyms[0], text, float, default.size) if text else default
+        if not text:
+            return default
+        values = parse_numbers(self.name, synonyms[0], text, kind=float, count=default.size)
         return np.reshape(values, default.shape)
 
 
-def data_file_name(source: Source) -> str:
+def read_data_file_name(source: Source) -> str:
+    """The name of the header's data file as it is written; '' if the voxels follow the header."""
     with source.open() as stream:
-        return _Header(source.name, stream).data_file
+        return _Header(source.name, stream).data_file_name
 
 
 def read(source: Source) -> StoredImage:
+    """Reads a MetaImage. Channels, and axes after the third, become layers."""
     name = source.name
-    with contextlib.ExitStack() as files:
-        stream = files.enter_context(source.open())
+    with source.open() as stream:
         header = _Header(name, stream)
-        [dimensions] = header.whole_numbers("NDims", 1)
+        [dimensions] = header.whole_numbers("NDims", count=1)
         check_dimensions(name, dimensions)
-        size = header.whole_numbers("DimSize", dimensions)
-        channels = header.whole_numbers("ElementNumberOfChannels", 1, "1")
-        data = source
-        if header.data_file:
-            data = data_source(source, header.data_file, data_file_name)
-            stream = files.enter_context(data.open())
-        voxels = _voxels(header, data, stream, channels + size)
-    spatial = min(dimensions, 3)
-    spacing = header.array("ElementSpacing", "ElementSize", default=np.ones(dimensions))
-    axes = header.array("TransformMatrix", "Rotation", "Orientation", default=np.eye(dimensions))
-    origin = header.array("Origin", "Offset", "Position", default=np.zeros(dimensions))
-    # Cosines are often rounded; the spacing is what was meant.
-    lengths = np.linalg.norm(axes[:spatial, :spatial], axis=1)
-    steps = [axes[axis, :spatial] / (lengths[axis] or 1) * spacing[axis] for axis in range(spatial)]
-    grid = checked_grid(name, [*size, 1][:3], ijk_matrix(steps, origin[:spatial]))
-    return StoredImage(name, grid, as_layers(name, np.moveaxis(voxels, -1, 0), grid), is_2d=dimensions == 2)
+        size = header.whole_numbers("DimSize", count=dimensions)
+        [channels] = header.whole_numbers("ElementNumberOfChannels", count=1, default="1")
+        with open_voxel_data(source, stream, header.data_file_name, read_data_file_name) as data:
+            voxels = _read_voxels(header, data, size, channels)
+    grid = checked_grid(name, size_in_3d(size), _ijk_to_lps(header, dimensions))
+    channels_first = np.moveaxis(voxels, -1, 0)
+    return StoredImage(
+        name=name,
+        extent=grid,
+        layers=as_layers(name, channels_first, grid),
+        is_2d=dimensions == 2,
+    )
 
 
-def _voxels(header: _Header, data: Source, stream: IO[bytes], size: list[int]) -> Array:
-    name = header.name if data.name == header.name else f"{header.name} with {data.file_name}"
-    kind = header.text("ElementType").upper().removeprefix("MET_").removesuffix("_ARRAY")
-    if kind not in _TYPES:
-        raise InputError(Code.FORMAT_UNSUPPORTED, f"{name}: ElementType {kind:.40} is not a type of number.")
-    order = ">" if header.flag("BinaryDataByteOrderMSB", "ElementByteOrderMSB") else "<"
-    dtype = np.dtype(order + _TYPES[kind])
-    check_size(name, size[1:], dtype)
-    if not header.flag("BinaryData", default="True"):
-        return read_text_voxels(name, stream, size, dtype)
+def _read_voxels(header: _Header, data: VoxelData, size: list[int], channels: int) -> Array:
+    """The array as it is stored: the axes in reverse, and then the channels."""
+    dtype = _voxel_type(header, data.name)
+    check_size(data.name, size, dtype)
+    stored_size = [channels, *size]
+    if not header.flag("BinaryData", default=True):
+        return read_text_voxels(data.name, data.stream, stored_size, dtype)
+
     is_compressed = header.flag("CompressedData")
-    [skip] = header.whole_numbers("HeaderSize", 1, "0")
-    stored = data.tree.size(data.name)
-    if skip == -1 and not is_compressed:  # the voxels are the file's last bytes
-        skip = stored - math.prod(size) * dtype.itemsize
-    if skip > stream.tell():
-        stream.seek(min(skip, stored))
-    return read_voxels(name, _inflated(stream) if is_compressed else chunks_of(stream), size, dtype)
+    file_bytes = data.source.size_bytes
+    [offset] = header.whole_numbers("HeaderSize", count=1, default="0")
+    if offset == _VOXELS_ARE_LAST and not is_compressed:
+        offset = file_bytes - math.prod(stored_size) * dtype.itemsize
+    if offset > data.stream.tell():
+        data.stream.seek(min(offset, file_bytes))
+
+    chunks = inflated_chunks(data.stream, CHUNK_BYTES) if is_compressed else chunks_of(data.stream)
+    return read_voxels(data.name, chunks, stored_size, dtype)
 
 
-def _inflated(stream: IO[bytes]) -> Iterator[bytes]:
-    inflater = fast_zlib.decompressobj(fast_zlib.MAX_WBITS | 32)
-    while not inflater.eof:
-        packed = inflater.unconsumed_tail or stream.read(2**14)
-        chunk = inflater.decompress(packed, CHUNK_BYTES)
-        if not packed and not chunk:
-            raise EOFError("its compressed data ends early")
-        yield chunk
+def _voxel_type(header: _Header, name: str) -> np.dtype[Any]:
+    written = header.text("ElementType").upper()
+    kind = written.removeprefix("MET_").removesuffix("_ARRAY")
+    if kind not in _VOXEL_TYPES:
+        raise InputError(Code.FORMAT_UNSUPPORTED, f"{name}: ElementType {kind:.40} is not a type of number.")
+    is_big_endian = header.flag("BinaryDataByteOrderMSB", "ElementByteOrderMSB")
+    byte_order = ">" if is_big_endian else "<"
+    return np.dtype(byte_order + _VOXEL_TYPES[kind])
+
+
+def _ijk_to_lps(header: _Header, dimensions: int) -> Array:
+    spacing_mm = header.array("ElementSpacing", "ElementSize", default=np.ones(dimensions))
+    all_cosines = header.array("TransformMatrix", "Rotation", "Orientation", default=np.eye(dimensions))
+    origin_mm = header.array("Origin", "Offset", "Position", default=np.zeros(dimensions))
+    cosines = all_cosines[:3, :3]  # one row for each spatial axis
+
+    # Cosines are often rounded; the spacing is what was meant.
+    lengths = np.linalg.norm(cosines, axis=1)
+    lengths[lengths == 0] = 1  # such an axis is refused later, for its spacing
+    steps = []
+    for axis, length in enumerate(lengths):
+        steps.append(cosines[axis] / length * spacing_mm[axis])
+    return ijk_matrix(steps, origin_mm[:3])

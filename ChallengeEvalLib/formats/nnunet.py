@@ -9,54 +9,95 @@ from ..base.errors import InputError
 from ..base.findings import Code
 from ..geometry.segmentation import Segment
 from ..geometry.stored import StoredImage
-from .sources import Source, damaged
+from .refusals import damaged
+from .sources import Source
 
 FILE_NAME = "dataset.json"
+
+_BACKGROUND = 0
 
 
 @dataclass(frozen=True)
 class Dataset:
+    """What a `dataset.json` says. Without one, it is empty and names nothing."""
+
     labels: dict[str, tuple[int, ...]] = field(default_factory=dict)  # a region may have several values
     channels: dict[str, str] = field(default_factory=dict)  # by file suffix, such as 0000
     ignore_label: int | None = None
 
     def name(self, stored: StoredImage) -> StoredImage:
-        """A label map under this data set's names, unless it has its own."""
+        """Gives a label map this data set's names, unless it has its own or has several layers.
+
+        Raises InputError if it uses the ignore label.
+        """
         if stored.legend or len(stored.layers) != 1:
             return stored
-        if self.ignore_label is not None and (stored.layers[0].voxels == self.ignore_label).any():
+        voxels = stored.layers[0].voxels
+        if self.ignore_label is not None and (voxels == self.ignore_label).any():
             raise InputError(
                 Code.LABELS_AMBIGUOUS,
                 f"{stored.name}: it uses nnU-Net's ignore label, so parts of it are unknown and it has no "
                 "true boundary. Score against complete masks.",
             )
-        legend = tuple(Segment(0, value, name) for name, values in self.labels.items() for value in values)
-        return replace(stored, legend=legend)
+        legend = []
+        for name, values in self.labels.items():
+            for value in values:
+                legend.append(Segment(layer=0, value=value, name=name))
+        return replace(stored, legend=tuple(legend))
 
 
 def read_dataset(source: Source) -> Dataset:
+    """Reads a `dataset.json`. Raises InputError if it is too large, or is not of that shape."""
     with source.open() as stream:
-        limits.check_count(source.name, source.tree.size(source.name), limits.MAX_TEXT_BYTES, "bytes")
+        limits.check_count(source.name, source.size_bytes, limits.MAX_TEXT_BYTES, "bytes")
         text = stream.read()
     try:
-        return _dataset(json.loads(text))
+        return _parse_dataset(json.loads(text))
     except (ValueError, TypeError, AttributeError, OverflowError, RecursionError) as error:
         raise damaged(source.name, f"it is not an nnU-Net data set description ({error})") from None
 
 
-def _dataset(content: Any) -> Dataset:
-    labels = dict(content.get("labels", {}))
-    ignore = labels.pop("ignore", None)
-    named: dict[str, tuple[int, ...]] = {}
-    for key, value in labels.items():
-        is_version_1 = key.isdecimal() and isinstance(value, str)
-        name, numbers = (value, key) if is_version_1 else (key, value)
-        numbers = numbers if isinstance(numbers, list) else [numbers]
-        if values := tuple(int(number) for number in numbers if int(number)):
-            named[name.strip()] = named.get(name.strip(), ()) + values
-    channels = content.get("channel_names") or content.get("modality") or {}
-    return Dataset(
-        named,
-        {f"{int(index):04d}": str(name) for index, name in channels.items()},
-        None if ignore is None else int(ignore),
-    )
+def _parse_dataset(content: Any) -> Dataset:
+    written_labels = dict(content.get("labels", {}))
+    ignore_label = written_labels.pop("ignore", None)
+    labels = _parse_labels(written_labels)
+    channels = _parse_channels(content)
+    if ignore_label is not None:
+        ignore_label = int(ignore_label)
+    return Dataset(labels=labels, channels=channels, ignore_label=ignore_label)
+
+
+def _parse_labels(written: dict[str, Any]) -> dict[str, tuple[int, ...]]:
+    """Version 1 writes `"1": "liver"`. Version 2 writes `"liver": 1`, or `"liver": [1, 2]` for a region."""
+    labels: dict[str, tuple[int, ...]] = {}
+    for key, entry in written.items():
+        is_version_1 = key.isdecimal() and isinstance(entry, str)
+        if is_version_1:
+            name = entry.strip()
+            values = _foreground_values(key)
+        else:
+            name = key.strip()
+            values = _foreground_values(entry)
+        if values:
+            labels[name] = labels.get(name, ()) + values
+    return labels
+
+
+def _foreground_values(written: Any) -> tuple[int, ...]:
+    """The values in one number or a list of them, without the background."""
+    if not isinstance(written, list):
+        written = [written]
+    return tuple(value for value in map(int, written) if value != _BACKGROUND)
+
+
+def _parse_channels(content: Any) -> dict[str, str]:
+    written = content.get("channel_names")
+    if not written:
+        written = content.get("modality")  # version 1
+    if not written:
+        return {}
+    channels = {}
+    for index, name in written.items():
+        suffix = f"{int(index):04d}"
+        channels[suffix] = str(name)
+    return channels

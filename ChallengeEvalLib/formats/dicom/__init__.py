@@ -1,30 +1,36 @@
 """DICOM: image series, SEG objects and RTSTRUCT structure sets."""
 
-from collections.abc import Callable
-
 from ...base.errors import InputError
 from ...base.findings import Code
-from ...geometry.grid import Grid
+from ...geometry.grid import LazyGrid
 from ...geometry.stored import StoredImage
 from ..sources import Source
 from . import rtstruct, seg, series
-from .files import EXTENSIONS, Identity, dataset_of, identity_of, is_dicom, parsing, series_of
+from .files import EXTENSIONS, Identity, identity_of, is_dicom, parsing, read_dataset, series_of
 
 __all__ = ["EXTENSIONS", "Identity", "identity_of", "is_dicom", "read", "series_of"]
 
 
-def read(source: Source, frame: Callable[[], Grid | None]) -> StoredImage:
+def read(source: Source, image_grid: LazyGrid) -> StoredImage:
+    """Reads a SEG, a structure set, or the whole series that one slice belongs to.
+
+    A structure set needs `image_grid`. A SEG uses it, if there is one, for the slices that it leaves out.
+    """
     with parsing(source):
         modality = identity_of(source).modality
         if modality == "SEG":
-            return seg.read(source.name, dataset_of(source), frame())
-        if modality != "RTSTRUCT":
-            return series.read(source)
-        grid = frame()
-        if grid is None:
-            raise InputError(
-                Code.IMAGE_NEEDED,
-                f"{source.name}: a structure set holds only contours, and the image series that they were "
-                "drawn on was not found. Put it beside this file, or give it with --images.",
-            )
-        return rtstruct.read(source.name, dataset_of(source), grid)
+            return seg.read(source.name, read_dataset(source), image_grid())
+        if modality == "RTSTRUCT":
+            return _read_structure_set(source, image_grid)
+        return series.read(source)
+
+
+def _read_structure_set(source: Source, image_grid: LazyGrid) -> StoredImage:
+    grid = image_grid()
+    if grid is None:
+        raise InputError(
+            Code.IMAGE_NEEDED,
+            f"{source.name}: a structure set holds only contours, and the image series that they were "
+            "drawn on was not found. Put it beside this file, or give it with --images.",
+        )
+    return rtstruct.read(source.name, read_dataset(source), grid)

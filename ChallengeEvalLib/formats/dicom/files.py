@@ -6,29 +6,32 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
-
 from ...base.errors import ChallengeEvalError, InputError
-from ...geometry.grid import Array
-from ..sources import Source, damaged
+from ..refusals import damaged
+from ..sources import Source
 
 EXTENSIONS = (".dcm", ".dicom", ".ima")
+
+_PREAMBLE_BYTES = 128
+_SIGNATURE = b"DICM"
+_SEQUENCES_OF_REFERENCES = ("ReferencedFrameOfReferenceSequence", "ReferencedSeriesSequence")
 _IDENTITY_TAGS = [
     "Modality",
     "Rows",
     "SeriesInstanceUID",
     "SeriesDescription",
     "FrameOfReferenceUID",
-    "ReferencedFrameOfReferenceSequence",
-    "ReferencedSeriesSequence",
+    *_SEQUENCES_OF_REFERENCES,
 ]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Identity:
+    """What a DICOM file is and where it belongs. The slices of one series have equal identities."""
+
     modality: str
     has_pixels: bool
-    series: str
+    series: str  # a UID, as are the last two; '' where the file has none
     description: str
     frame_of_reference: str
     drawn_on: str  # the image series that a SEG or a structure set refers to
@@ -44,27 +47,35 @@ class Identity:
 
 @contextlib.contextmanager
 def parsing(source: Source) -> Iterator[None]:
-    """pydicom parses lazily, and raises almost any exception on a damaged file."""
+    """Turns what goes wrong in the block into an InputError about this file, and silences warnings.
+
+    pydicom parses lazily, so any use of a damaged file's dataset can raise almost any exception.
+    """
     try:
         with warnings.catch_warnings(action="ignore"):
             yield
     except (ChallengeEvalError, MemoryError):
         raise
     except Exception as error:
-        cause = (str(error).strip().splitlines() or [type(error).__name__])[-1]
+        lines = str(error).strip().splitlines()
+        cause = lines[-1] if lines else type(error).__name__
         raise damaged(source.name, f"it is not valid DICOM ({cause:.200})") from None
 
 
 def is_dicom(source: Source) -> bool:
-    """Scanners often name files by number or UID alone."""
+    """Whether its extension or its first bytes say so. Scanners often name files by number or UID alone."""
     if source.name.lower().endswith(EXTENSIONS):
         return True
-    with contextlib.suppress(InputError), source.open() as stream:
-        return stream.read(132)[128:] == b"DICM"
-    return False
+    try:
+        with source.open() as stream:
+            start = stream.read(_PREAMBLE_BYTES + len(_SIGNATURE))
+    except InputError:
+        return False
+    return start[_PREAMBLE_BYTES:] == _SIGNATURE
 
 
-def dataset_of(source: Source, **options: Any) -> Any:
+def read_dataset(source: Source, **options: Any) -> Any:
+    """pydicom's dataset of a file, to be read and used within `parsing`. The options are `dcmread`'s."""
     import pydicom  # slow to import, and most runs meet no DICOM
 
     with source.open() as stream:
@@ -72,48 +83,57 @@ def dataset_of(source: Source, **options: Any) -> Any:
 
 
 def identity_of(source: Source) -> Identity:
+    """Reads a file's identity, once for its tree. Raises InputError if it is not valid DICOM."""
     return source.tree.remember(("dicom", source.name), lambda: _read_identity(source))
 
 
 def series_of(source: Source) -> list[Source]:
-    """The slices in this file's folder that share its series; only itself if it is no image."""
-    if not is_dicom(source) or not identity_of(source).is_image:
+    """The slices in this file's folder that share its series, by name; only itself if it is no image."""
+    if not is_dicom(source):
+        return [source]
+    identity = identity_of(source)
+    if not identity.is_image:
         return [source]
     slices = []
-    for other in source.tree.files_in(source.folder):
+    for neighbour in source.tree.files_in(source.folder):
         with contextlib.suppress(InputError):
-            if is_dicom(other) and identity_of(other) == identity_of(source):
-                slices.append(other)
-    return slices or [source]
-
-
-def plane_steps(orientation: Any, pixel_spacing: Any) -> tuple[Array, Array, Array]:
-    """The steps along a row and down a column in mm, and the plane's unit normal."""
-    cosines = np.array(orientation, float).reshape(2, 3)
-    along, down = cosines / np.linalg.norm(cosines, axis=1, keepdims=True)
-    return along * float(pixel_spacing[1]), down * float(pixel_spacing[0]), np.cross(along, down)
+            if is_dicom(neighbour) and identity_of(neighbour) == identity:
+                slices.append(neighbour)
+    if not slices:  # a hidden file is not listed, even if the user named it
+        return [source]
+    return slices
 
 
 def _read_identity(source: Source) -> Identity:
     with parsing(source):
-        dataset = dataset_of(source, stop_before_pixels=True, specific_tags=_IDENTITY_TAGS)
+        dataset = read_dataset(source, stop_before_pixels=True, specific_tags=_IDENTITY_TAGS)
         if "Modality" not in dataset:
             raise damaged(source.name, "it is not a DICOM image, SEG or structure set")
-        nested = [
-            element
-            for keyword in _IDENTITY_TAGS[-2:]
-            for item in dataset.get(keyword, ())
-            for element in item.iterall()
-        ]
-
-        def referenced(keyword: str) -> str:
-            return next((str(element.value) for element in nested if element.keyword == keyword), "")
-
+        referenced = _referenced_elements(dataset)
+        frame_of_reference = str(dataset.get("FrameOfReferenceUID", ""))
+        if not frame_of_reference:
+            frame_of_reference = _first_value(referenced, "FrameOfReferenceUID")
         return Identity(
-            str(dataset.Modality),
-            "Rows" in dataset,
-            str(dataset.get("SeriesInstanceUID", "")),
-            str(dataset.get("SeriesDescription", "")),
-            str(dataset.get("FrameOfReferenceUID", "")) or referenced("FrameOfReferenceUID"),
-            referenced("SeriesInstanceUID"),
+            modality=str(dataset.Modality),
+            has_pixels="Rows" in dataset,
+            series=str(dataset.get("SeriesInstanceUID", "")),
+            description=str(dataset.get("SeriesDescription", "")),
+            frame_of_reference=frame_of_reference,
+            drawn_on=_first_value(referenced, "SeriesInstanceUID"),
         )
+
+
+def _referenced_elements(dataset: Any) -> list[Any]:
+    """What a SEG or a structure set says about its image, at whichever depth it says it."""
+    elements = []
+    for keyword in _SEQUENCES_OF_REFERENCES:
+        for item in dataset.get(keyword, ()):
+            elements.extend(item.iterall())
+    return elements
+
+
+def _first_value(elements: list[Any], keyword: str) -> str:
+    for element in elements:
+        if element.keyword == keyword:
+            return str(element.value)
+    return ""

@@ -1,5 +1,6 @@
 """DICOM SEG. Frames are placed by their position, in whatever order they come and whichever are left out."""
 
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -13,87 +14,184 @@ from ...geometry.orientation import standard_grid
 from ...geometry.segmentation import Segment
 from ...geometry.stored import StoredImage
 from ...geometry.volume import Volume
-from ..voxels import checked_grid, ijk_matrix
-from .files import plane_steps
+from ..grids import checked_grid
+from .plane import Plane
+
+_POSITION_DECIMALS = 2
+_POSITION_ROUNDING_MM = 0.01
+
+
+@dataclass(frozen=True, kw_only=True)
+class _Slicing:
+    """Evenly spaced slices that every frame lies on."""
+
+    origin_mm: Array
+    step_mm: Array
+    slice_of_frame: Array  # an index for each frame, from 0
 
 
 def read(name: str, dataset: Any, image: Grid | None) -> StoredImage:
-    plane = int(dataset.Rows), int(dataset.Columns)
-    limits.check_count(name, plane[0] * plane[1] * int(dataset.NumberOfFrames), limits.MAX_VOXELS, "voxels")
+    """Reads a SEG. A label map is one layer; otherwise each segment has its own, since they may overlap.
+
+    `image` is the grid that it was drawn on, if that is known.
+    """
+    rows = int(dataset.Rows)
+    columns = int(dataset.Columns)
+    voxel_count = rows * columns * int(dataset.NumberOfFrames)
+    limits.check_count(name, voxel_count, limits.MAX_VOXELS, "voxels")
     frames = list(dataset.PerFrameFunctionalGroupsSequence)
-    pixels = dataset.pixel_array.reshape(len(frames), *plane)
-    grid, slices = _placed_frames(name, dataset, frames, image)
-    titles = {int(item.SegmentNumber): str(item.SegmentLabel).strip() for item in dataset.SegmentSequence}
-    limits.check_count(name, len(titles), limits.MAX_LABELS, "segments")
-    colours = {
-        int(item.SegmentNumber): hex_of_dicom_lab(item.get("RecommendedDisplayCIELabValue", ()))
-        for item in dataset.SegmentSequence
-    }
-    if dataset.SegmentationType == "LABELMAP":
-        legend = tuple(Segment(0, n, title, colours[n]) for n, title in titles.items() if n)
-        return StoredImage(name, _widened(grid, image), (_stacked(grid, slices, pixels),), legend)
-    owners = np.array(
-        [int(_group(dataset, f, "SegmentIdentificationSequence").ReferencedSegmentNumber) for f in frames]
-    )
+    pixels = dataset.pixel_array.reshape(len(frames), rows, columns)
+    grid, slice_of_frame = _place_frames(name, dataset, frames, image)
+    segments = _read_segments(name, dataset)
+
     layers: list[Volume] = []
-    legend = ()
-    for number, title in titles.items():
-        layer = _stacked(grid, slices[owners == number], pixels[owners == number])
-        if dataset.SegmentationType == "BINARY":
-            crop = layer.cropped()
-            layer, value = Volume(crop.voxels * np.min_scalar_type(number).type(number), crop.grid), number
-        else:
-            layer, value = Volume(layer.voxels / np.float32(dataset.MaximumFractionalValue), layer.grid), 1
-        legend += (Segment(len(layers), value, title, colours[number]),)
-        layers.append(layer)
-    return StoredImage(name, _widened(grid, image), tuple(layers), legend)
+    legend = []
+    if dataset.SegmentationType == "LABELMAP":
+        layers.append(_stack_frames(grid, slice_of_frame, pixels))
+        legend = [segment for segment in segments if segment.value != 0]
+    else:
+        segment_of_frame = _segment_numbers(dataset, frames)
+        for segment in segments:
+            is_own = segment_of_frame == segment.value
+            stacked = _stack_frames(grid, slice_of_frame[is_own], pixels[is_own])
+            if dataset.SegmentationType == "BINARY":
+                legend.append(replace(segment, layer=len(layers)))
+                layers.append(_as_label(stacked, segment.value))
+            else:
+                legend.append(replace(segment, layer=len(layers), value=1))
+                layers.append(_as_fractions(stacked, dataset.MaximumFractionalValue))
+            del stacked  # free it before the next one is made
+    return StoredImage(name=name, extent=_widened(grid, image), layers=tuple(layers), legend=tuple(legend))
 
 
-def _group(dataset: Any, frame: Any, keyword: str) -> Any:
-    return getattr(frame if keyword in frame else dataset.SharedFunctionalGroupsSequence[0], keyword)[0]
+def _read_segments(name: str, dataset: Any) -> list[Segment]:
+    """The segments as a label map has them: all in one layer, with their numbers as values."""
+    by_number = {}
+    for item in dataset.SegmentSequence:
+        number = int(item.SegmentNumber)
+        title = str(item.SegmentLabel).strip()
+        colour = hex_of_dicom_lab(item.get("RecommendedDisplayCIELabValue", ()))
+        by_number[number] = Segment(layer=0, value=number, name=title, colour=colour)
+    limits.check_count(name, len(by_number), limits.MAX_LABELS, "segments")
+    return list(by_number.values())
 
 
-def _placed_frames(name: str, dataset: Any, frames: list[Any], image: Grid | None) -> tuple[Grid, Array]:
+def _functional_group(dataset: Any, frame: Any, keyword: str) -> Any:
+    """A frame's own item of that sequence, or else the one that all frames share."""
+    if keyword in frame:
+        return getattr(frame, keyword)[0]
+    shared = dataset.SharedFunctionalGroupsSequence[0]
+    return getattr(shared, keyword)[0]
+
+
+def _segment_numbers(dataset: Any, frames: list[Any]) -> Array:
+    numbers = []
+    for frame in frames:
+        group = _functional_group(dataset, frame, "SegmentIdentificationSequence")
+        numbers.append(int(group.ReferencedSegmentNumber))
+    return np.array(numbers)
+
+
+def _positions_mm(dataset: Any, frames: list[Any]) -> Array:
+    positions = []
+    for frame in frames:
+        group = _functional_group(dataset, frame, "PlanePositionSequence")
+        positions.append(group.ImagePositionPatient)
+    return np.array(positions, float)
+
+
+def _place_frames(name: str, dataset: Any, frames: list[Any], image: Grid | None) -> tuple[Grid, Array]:
     """The grid that the frames span, and each frame's slice in it."""
-    measures = _group(dataset, frames[0], "PixelMeasuresSequence")
-    orientation = _group(dataset, frames[0], "PlaneOrientationSequence").ImageOrientationPatient
-    along, down, normal = plane_steps(orientation, measures.PixelSpacing)
-    positions = np.array(
-        [_group(dataset, f, "PlanePositionSequence").ImagePositionPatient for f in frames], float
-    )
-    origin = positions[np.argmin(positions @ normal)]
-    gaps = np.diff(np.unique(np.round(positions @ normal, 2)))
-    # With empty frames left out, the gaps alone cannot give the spacing, so they are the last resort.
-    spacings = [measures.get("SpacingBetweenSlices")]
-    if image is not None:
-        spacings.append(np.abs(normal @ (image.direction * image.spacing_mm)).max())
-    spacings += [measures.get("SliceThickness"), gaps.min() if gaps.size else 1.0]
-    for spacing in (abs(float(spacing)) for spacing in spacings if spacing):
-        slices = np.rint((positions - origin) @ normal / spacing).astype(int)
-        last = int(slices.max())
-        step = (positions[slices.argmax()] - origin) / last if last else normal * spacing
-        if np.linalg.norm(step - normal * spacing) * last < 0.01:
-            step = normal * spacing
-        strays = np.linalg.norm(positions - origin - slices[:, None] * step, axis=1)
-        if max(strays.max(), abs(step @ normal - spacing) * last) < SAME_PLACE_VOXELS * spacing:
-            size = [int(dataset.Columns), int(dataset.Rows), last + 1]
-            limits.check_shape(name, size)
-            return checked_grid(name, size, ijk_matrix([along, down, step], origin)), slices
+    measures = _functional_group(dataset, frames[0], "PixelMeasuresSequence")
+    orientation = _functional_group(dataset, frames[0], "PlaneOrientationSequence")
+    plane = Plane.from_tags(orientation.ImageOrientationPatient, measures.PixelSpacing)
+    positions_mm = _positions_mm(dataset, frames)
+    for spacing in _possible_spacings(measures, positions_mm, plane.normal, image):
+        if not spacing:
+            continue
+        slicing = _fit_slices(positions_mm, plane.normal, spacing_mm=abs(float(spacing)))
+        if slicing is None:
+            continue
+        slice_count = int(slicing.slice_of_frame.max()) + 1
+        size = [int(dataset.Columns), int(dataset.Rows), slice_count]
+        limits.check_shape(name, size)
+        ijk_to_lps = plane.ijk_to_lps(slicing.step_mm, slicing.origin_mm)
+        return checked_grid(name, size, ijk_to_lps), slicing.slice_of_frame
     message = f"{name}: its frames do not lie on evenly spaced slices. Export it as NIfTI or NRRD."
     raise InputError(Code.FORMAT_UNSUPPORTED, message)
 
 
-def _stacked(grid: Grid, slices: Array, pixels: Array) -> Volume:
-    first = int(slices.min()) if slices.size else 0
-    voxels = np.zeros((int(slices.max(initial=0)) + 1 - first, *grid.shape[1:]), pixels.dtype)
-    for index, frame in zip(slices - first, pixels, strict=True):
-        np.maximum(voxels[index], frame, out=voxels[index])
-    return Volume(voxels, grid.part((first, 0, 0), voxels.shape))
+def _possible_spacings(measures: Any, positions_mm: Array, normal: Array, image: Grid | None) -> list[Any]:
+    """What the slices' spacing in mm may be, the most trusted first. Those from the file may be empty."""
+    spacings = [measures.get("SpacingBetweenSlices")]
+    if image is not None:
+        image_steps_mm = image.direction * image.spacing_mm
+        spacings.append(np.abs(normal @ image_steps_mm).max())
+    spacings.append(measures.get("SliceThickness"))
+
+    # With empty frames left out, the gaps alone cannot give the spacing, so they are the last resort.
+    heights_mm = np.round(positions_mm @ normal, _POSITION_DECIMALS)
+    gaps_mm = np.diff(np.unique(heights_mm))
+    if gaps_mm.size:
+        spacings.append(gaps_mm.min())
+    else:
+        spacings.append(1.0)
+    return spacings
+
+
+def _fit_slices(positions_mm: Array, normal: Array, spacing_mm: float) -> _Slicing | None:
+    """Puts each frame on the nearest slice of that spacing; None if one of them is not close to any."""
+    origin_mm = positions_mm[np.argmin(positions_mm @ normal)]
+    offsets_mm = positions_mm - origin_mm
+    slice_of_frame = np.rint(offsets_mm @ normal / spacing_mm).astype(int)
+    last_slice = int(slice_of_frame.max())
+
+    # The step is the stated one, unless the positions differ from it by more than their own rounding.
+    step_mm = normal * spacing_mm
+    if last_slice != 0:
+        measured_step_mm = offsets_mm[slice_of_frame.argmax()] / last_slice
+        is_rounding = np.linalg.norm(measured_step_mm - step_mm) * last_slice < _POSITION_ROUNDING_MM
+        if not is_rounding:
+            step_mm = measured_step_mm
+
+    misplacements_mm = np.linalg.norm(offsets_mm - np.outer(slice_of_frame, step_mm), axis=1)
+    drift_mm = abs(step_mm @ normal - spacing_mm) * last_slice
+    if max(misplacements_mm.max(), drift_mm) < SAME_PLACE_VOXELS * spacing_mm:
+        return _Slicing(origin_mm=origin_mm, step_mm=step_mm, slice_of_frame=slice_of_frame)
+    return None
+
+
+def _stack_frames(grid: Grid, slice_of_frame: Array, pixels: Array) -> Volume:
+    """The slices from the lowest frame to the highest; one empty slice if there are no frames."""
+    first_slice = 0
+    last_slice = 0
+    if slice_of_frame.size:
+        first_slice = int(slice_of_frame.min())
+        last_slice = int(slice_of_frame.max())
+    shape = (last_slice - first_slice + 1, *grid.shape[1:])
+    voxels = np.zeros(shape, pixels.dtype)
+    for index, frame in zip(slice_of_frame - first_slice, pixels, strict=True):
+        np.maximum(voxels[index], frame, out=voxels[index])  # several frames may share a slice
+    return Volume(voxels, grid.part((first_slice, 0, 0), shape))
+
+
+def _as_label(binary: Volume, value: int) -> Volume:
+    """The foreground, cropped, with that value in the smallest type that holds it."""
+    foreground = binary.cropped()
+    label = np.min_scalar_type(value).type(value)
+    return Volume(foreground.voxels * label, foreground.grid)
+
+
+def _as_fractions(stored: Volume, full_scale: int) -> Volume:
+    return Volume(stored.voxels / np.float32(full_scale), stored.grid)
 
 
 def _widened(grid: Grid, image: Grid | None) -> Grid:
-    """The frames cover only the slices in use; the image's grid restores the rest."""
-    if image is None or standard_grid(image).offset_in(standard_grid(grid)) is None:
+    """The frames cover only the slices in use. If their voxels are the image's, it restores the rest."""
+    if image is None:
         return grid
-    corners = np.rint(grid.to_index(image.to_lps(image.corners())))
-    return grid.part(corners.min(axis=0), np.ptp(corners, axis=0) + 1)
+    if standard_grid(image).offset_in(standard_grid(grid)) is None:
+        return grid
+    corners_mm = image.to_lps(image.corners())
+    corners = np.rint(grid.to_index(corners_mm))
+    return grid.part(start=corners.min(axis=0), shape=np.ptp(corners, axis=0) + 1)
