@@ -1,18 +1,22 @@
+"""Tables as spreadsheets save them."""
+
 from pathlib import Path
 
 import pytest
 
 import ChallengeEvalLib as ce
 from ChallengeEvalLib.analysis.long_table import read_scoreboards
-from support.cases import moved, save_challenge
+from support.cases import codes, moved, save_challenge
 
 CLEAN = "team,case,value\nÄ,c1,0.5\nÄ,c2,0.25\nB,c1,0.75\nB,c2,1\n"
 
 
 def merits(text, encoding="utf-8"):
+    """Each team's values, as they are read from a table with this text."""
     Path("t.csv").write_bytes(text.encode(encoding))
-    board = read_scoreboards(Path("t.csv"), False)[""]
-    return dict(zip(board.teams, board.criteria[0].merit.tolist(), strict=True))
+    board = read_scoreboards(Path("t.csv"), lower_is_better=False)[""]
+    merits_of_teams = board.criteria[0].merit.tolist()
+    return dict(zip(board.teams, merits_of_teams, strict=True))
 
 
 @pytest.mark.parametrize(
@@ -55,10 +59,9 @@ def test_case_rows_find_their_cases_and_strays_are_reported():
     save_challenge({"a": lambda _: moved()})
     Path("cases.csv").write_text("Case;Subject;Vendor\nC1;p1;Siemens\nc2.nii.gz;P1;SIEMENS\nc9;p2;GE\n")
     evaluation = ce.evaluate("reference", "teams/a", cases="cases.csv")
-    assert [case.details for case in evaluation.results.cases] == [
-        {"subject": "p1", "Vendor": "Siemens"}
-    ] * 2 + [{}]
-    assert (evaluation.analysis.subjects, [f.code for f in evaluation.results.findings]) == (
-        2,
-        ["table-mismatch"] * 2,
-    )
+    first, second, unlisted = evaluation.results.cases
+    assert first.details == {"subject": "p1", "Vendor": "Siemens"}
+    assert second.details == first.details
+    assert unlisted.details == {}
+    assert evaluation.analysis.subjects == 2
+    assert codes(evaluation.results) == ["table-mismatch", "table-mismatch"]
