@@ -3,58 +3,113 @@
 from dataclasses import dataclass, replace
 
 from ..analysis.bootstrap import Interval
+from ..analysis.ranking import Analysis
 from ..analysis.schemes import SCHEMES
 from ..base.names import counted
-from ..metrics.catalogue import METRICS
+from ..metrics.catalogue import METRICS, PENALTY
 from ..protocols.protocol import MEAN_THEN_RANK, SCORE, Protocol, SchemeName
 from ..results.record import Results
 
+_NO_VALUE = "–"
+_HEADLINE_DECIMALS = 2
+_RANK_AND_SHARE_DECIMALS = 2
+_TABLE_DECIMALS = 4  # for a user's own table, whose unit is unknown
 
-@dataclass(frozen=True)
+
+@dataclass(frozen=True, kw_only=True)
 class Column:
+    """How one quantity is shown, in a table or a plot."""
+
     key: str
     title: str
     unit: str = ""
-    decimals: int = 3
-    factor: float = 1.0
+    decimals: int
+    factor: float = 1.0  # from the recorded value to the shown one
     higher_is_better: bool = True
+    failure: float | None = None  # the recorded value of a missing file, if it is the same in every case
 
     @property
     def heading(self) -> str:
-        return f"{self.title} ({self.unit})" if self.unit else self.title
+        """The title with its unit, as in "HD95 (mm)"."""
+        if self.unit:
+            return f"{self.title} ({self.unit})"
+        return self.title
 
     def text(self, value: float | None) -> str:
-        return "–" if value is None else f"{value * self.factor:z.{self.decimals}f}"
+        """A recorded value as it is shown, without its unit. None gives a dash."""
+        if value is None:
+            return _NO_VALUE
+        return f"{value * self.factor:z.{self.decimals}f}"
 
-    def range(self, interval: Interval | None) -> str:
-        return "" if interval is None else f"{self.text(interval[0])} to {self.text(interval[1])}"
+    def interval_text(self, interval: Interval | None) -> str:
+        """An interval as in "0.81 to 0.87". None gives no text."""
+        if interval is None:
+            return ""
+        low, high = interval
+        return f"{self.text(low)} to {self.text(high)}"
+
+
+SCORE_COLUMN = Column(key=SCORE, title="Score", decimals=2)
 
 
 def column(key: str) -> Column:
+    """The column of a metric, as the catalogue describes it, or that of the score."""
     if key == SCORE:
-        return Column(key, "Score", decimals=2)
+        return SCORE_COLUMN
     metric = METRICS[key]
-    return Column(key, metric.title, metric.unit, metric.decimals, 1.0, bool(metric.higher_is_better))
+    return Column(
+        key=key,
+        title=metric.title,
+        unit=metric.unit,
+        decimals=metric.decimals,
+        higher_is_better=bool(metric.higher_is_better),
+        failure=None if metric.failure == PENALTY else metric.failure,
+    )
 
 
-def headline_column(key: str, protocol: Protocol) -> Column:
-    """The mean of a metric, under the challenge's own name for it."""
-    plain, headline = column(key), protocol.display.headlines.get(key)
-    if headline is None:
-        return plain
-    unit, factor = ("%", 100.0) if headline.percent else (plain.unit, 1.0)
-    return Column(key, headline.title, unit, 2, factor, plain.higher_is_better)
+def recorded_columns(protocol: Protocol) -> list[Column]:
+    """Every value that a region has in the record."""
+    return [column(key) for key in protocol.recorded_metrics]
+
+
+def summary_columns(protocol: Protocol) -> list[Column]:
+    """What a team is summed up by: the score, if there is one, and then the protocol's own metrics."""
+    columns = [column(key) for key in protocol.metrics]
+    if protocol.score:
+        return [SCORE_COLUMN, *columns]
+    return columns
+
+
+def headline_columns(protocol: Protocol) -> list[Column]:
+    """The overall means of the summary's columns, under the challenge's own names for them."""
+    return [_as_headline(plain, protocol) for plain in summary_columns(protocol)]
 
 
 def ranked_columns(protocol: Protocol) -> list[Column]:
     """The aggregates that teams are ranked on, under the protocol's scheme."""
-    if protocol.ranking.scheme == MEAN_THEN_RANK:
-        return [headline_column(key, protocol) for key in protocol.ranking.by]
-    return [aggregate_column(column(key), protocol.ranking.scheme) for key in protocol.ranking.by]
+    scheme = protocol.ranking.scheme
+    columns = []
+    for key in protocol.ranking.by:
+        if scheme == MEAN_THEN_RANK:
+            columns.append(_as_headline(column(key), protocol))
+        else:
+            columns.append(aggregate_column(column(key), scheme))
+    return columns
+
+
+def table_column(analysis: Analysis, title: str) -> Column:
+    """The column of the one quantity in a user's own table."""
+    [criterion] = analysis.board.criteria
+    return Column(
+        key=criterion.key,
+        title=title,
+        decimals=_TABLE_DECIMALS,
+        higher_is_better=criterion.higher_is_better,
+    )
 
 
 def aggregate_column(plain: Column, scheme_name: SchemeName) -> Column:
-    """Under most schemes the aggregate is not a value of the metric, and is titled accordingly."""
+    """The column of what a scheme makes of a quantity, such as its median or its mean rank."""
     if scheme_name == MEAN_THEN_RANK:
         return plain
     scheme = SCHEMES[scheme_name]
@@ -62,18 +117,44 @@ def aggregate_column(plain: Column, scheme_name: SchemeName) -> Column:
     is_in_the_metrics_unit = scheme.sign is None
     if is_in_the_metrics_unit:
         return replace(plain, title=title)
-    return Column(plain.key, title, decimals=2)
+    return Column(key=plain.key, title=title, decimals=_RANK_AND_SHARE_DECIMALS)
 
 
 def rank_range(interval: Interval | None) -> str:
-    return "" if interval is None else "–".join(dict.fromkeys(f"{rank:g}" for rank in interval))
+    """An interval of ranks as in "1–3", or as one rank if it holds no other. None gives no text."""
+    if interval is None:
+        return ""
+    best, worst = interval
+    if best == worst:
+        return f"{best:g}"
+    return f"{best:g}–{worst:g}"
 
 
 def tally(results: Results) -> str:
-    """Shows that every pair is accounted for."""
+    """Counts the pairs by their status, to show that every one is accounted for."""
+    teams = counted(len(results.teams), "team")
+    cases = counted(len(results.cases), "case")
     counts = results.counts
     return (
-        f"{counted(len(results.teams), 'team')} x {counted(len(results.cases), 'case')} = "
-        f"{len(results.pairs)}: {counts['ok']} scored, {counts['missing']} missing, "
+        f"{teams} x {cases} = {len(results.pairs)}: "
+        f"{counts['ok']} scored, {counts['missing']} missing, "
         f"{counts['invalid']} invalid, {counts['excluded']} excluded"
     )
+
+
+def detail_titles(results: Results) -> list[str]:
+    """The titles of the teams' details, such as their affiliation, in the order of the organiser's table."""
+    titles: list[str] = []
+    for team in results.teams:
+        titles += team.details
+    return list(dict.fromkeys(titles))
+
+
+def _as_headline(plain: Column, protocol: Protocol) -> Column:
+    headline = protocol.display.headlines.get(plain.key)
+    if headline is None:
+        return plain
+    renamed = replace(plain, title=headline.title, decimals=_HEADLINE_DECIMALS)
+    if headline.percent:
+        return replace(renamed, unit="%", factor=100.0)
+    return renamed

@@ -1,9 +1,12 @@
 """What a team may be told. Anything not listed here could reveal the reference."""
 
+from collections.abc import Sequence
+from dataclasses import dataclass
+
 from ..base.findings import Code, Finding
 from ..metrics.catalogue import METRICS
 from ..protocols.protocol import Protocol
-from ..results.record import PairResult, Results
+from ..results.record import PairResult, TeamRecord
 from .numbers import Column, column
 
 # Their messages speak of the team's own file alone.
@@ -40,16 +43,43 @@ _REWORDED = {
 }
 
 
+@dataclass(frozen=True, kw_only=True)
+class FormatProblem:
+    case: str  # empty if it concerns the whole submission
+    finding: Finding
+
+
 def private_columns(protocol: Protocol) -> list[Column]:
-    return [column(key) for key in protocol.metrics if METRICS[key].perfect is not None]
+    """The metrics that a team may see. Those that only describe the masks, as volumes do, are left out."""
+    columns = []
+    for key in protocol.metrics:
+        if METRICS[key].perfect is not None:
+            columns.append(column(key))
+    return columns
 
 
-def private_findings(results: Results, team: str, pairs: list[PairResult]) -> list[tuple[str, Finding]]:
-    """Case and finding, for the team's format problems."""
-    [record] = [record for record in results.teams if record.team == team]
-    found = [("", finding) for finding in record.findings]
-    found += [(pair.case, finding) for pair in pairs for finding in pair.findings]
-    allowed = {code.key for code in _AS_WRITTEN}
-    reworded = {code.key: code.finding(message) for code, message in _REWORDED.items()}
-    shown = [(case, reworded.get(f.code, f)) for case, f in found if f.code in allowed or f.code in reworded]
-    return list(dict.fromkeys(shown))
+def format_problems(team: TeamRecord, pairs: Sequence[PairResult]) -> list[FormatProblem]:
+    """The findings on a team and its pairs that it may see, each once."""
+    problems = _problems("", team.findings)
+    for pair in pairs:
+        problems += _problems(pair.case, pair.findings)
+    return list(dict.fromkeys(problems))
+
+
+def _problems(case: str, findings: Sequence[Finding]) -> list[FormatProblem]:
+    problems = []
+    for finding in findings:
+        told = _as_told_to_the_team(finding)
+        if told:
+            problems.append(FormatProblem(case=case, finding=told))
+    return problems
+
+
+def _as_told_to_the_team(finding: Finding) -> Finding | None:
+    for code in _AS_WRITTEN:
+        if finding.code == code.key:
+            return finding
+    for code, message in _REWORDED.items():
+        if finding.code == code.key:
+            return code.finding(message)
+    return None

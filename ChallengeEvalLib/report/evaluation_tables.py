@@ -1,0 +1,151 @@
+"""The CSV tables of a record: its values, its findings, and what is worked out from them."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+
+from ..analysis.evaluation import Evaluation
+from ..analysis.ranking import Standing
+from ..analysis.samples import OVERALL
+from ..protocols.protocol import SCORE
+from ..results.record import PairResult
+from .numbers import detail_titles
+from .ranking_tables import interval_cells, rank_interval_cells
+from .spreadsheets import Rows
+
+FINDINGS_TABLE = "findings.csv"
+_COUNT_HEADINGS = ("scored", "missing", "invalid", "excluded", "missed_regions")
+
+
+def _score_rows(evaluation: Evaluation) -> Rows:
+    yield "team", "case", "region", "metric", "value", SCORE, "status"
+    for pair in evaluation.results.pairs:
+        for region in pair.regions:
+            for key, value in region.values.items():
+                yield (
+                    pair.team,
+                    pair.case,
+                    region.region,
+                    key,
+                    value,
+                    region.scores.get(key),
+                    region.status,
+                )
+
+
+def _region_rows(evaluation: Evaluation) -> Rows:
+    protocol = evaluation.results.protocol
+    recorded_keys = protocol.recorded_metrics
+    scored_keys = protocol.metrics if protocol.score else ()
+    score_headings = [f"{key}_{SCORE}" for key in scored_keys]
+    yield "team", "case", "region", "status", *recorded_keys, *score_headings
+    for pair in evaluation.results.pairs:
+        for region in pair.regions:
+            yield (
+                pair.team,
+                pair.case,
+                region.region,
+                region.status,
+                *map(region.values.get, recorded_keys),
+                *map(region.scores.get, scored_keys),
+            )
+
+
+def _finding_rows(evaluation: Evaluation) -> Rows:
+    yield "team", "case", "severity", "code", "message"
+    for team, case, finding in evaluation.results.all_findings():
+        yield team, case, finding.severity, finding.code, finding.message
+
+
+def _leaderboard_rows(evaluation: Evaluation) -> Rows:
+    results = evaluation.results
+    ranked_keys = results.protocol.ranking.by
+    titles = detail_titles(results)
+    yield *_standing_headings(ranked_keys), *_COUNT_HEADINGS, *titles
+
+    pairs_by_team = results.pairs_by_team()
+    details_by_team = {team.team: team.details for team in results.teams}
+    for standing in evaluation.analysis.standings:
+        details = details_by_team[standing.team]
+        yield (
+            *_standing_cells(standing, ranked_keys),
+            *_count_cells(pairs_by_team[standing.team]),
+            *map(details.get, titles),
+        )
+
+
+def _standing_headings(ranked_keys: Sequence[str]) -> list[str]:
+    headings = ["rank", "team", *ranked_keys]
+    if len(ranked_keys) > 1:
+        headings.append("rank_sum")
+    for key in ranked_keys:
+        headings += [f"{key}_low", f"{key}_high"]
+    headings += ["rank_low", "rank_high"]
+    return headings
+
+
+def _standing_cells(standing: Standing, ranked_keys: Sequence[str]) -> list[object]:
+    cells: list[object] = [standing.rank, standing.team]
+    for key in ranked_keys:
+        cells.append(standing.aggregates[key])
+    if len(ranked_keys) > 1:
+        cells.append(standing.rank_sum)
+    for key in ranked_keys:
+        cells += interval_cells(standing.intervals[key])
+    cells += rank_interval_cells(standing)
+    return cells
+
+
+def _count_cells(pairs: Sequence[PairResult]) -> list[int]:
+    pair_counts: Counter[str] = Counter()
+    region_counts: Counter[str] = Counter()
+    for pair in pairs:
+        pair_counts[pair.status] += 1
+        for region in pair.regions:
+            region_counts[region.status] += 1
+    return [
+        pair_counts["ok"],
+        pair_counts["missing"],
+        pair_counts["invalid"],
+        pair_counts["excluded"],
+        region_counts["missed"],
+    ]
+
+
+def _summary_rows(evaluation: Evaluation) -> Rows:
+    yield "team", "region", "metric", "mean", "mean_low", "mean_high", "sd", "median", "count", "failures"
+    for name, mean in evaluation.means.items():
+        yield (
+            name.team,
+            "overall" if name.region == OVERALL else name.region,
+            name.metric,
+            mean.value,
+            *interval_cells(mean.interval),
+            mean.sd,
+            mean.median,
+            mean.count,
+            mean.failures,
+        )
+
+
+def _outlier_rows(evaluation: Evaluation) -> Rows:
+    yield "team", "case", "region", "reason", "explanation", "dice", "other_teams"
+    for outlier in evaluation.outliers:
+        yield (
+            outlier.team,
+            outlier.case,
+            outlier.region,
+            outlier.reason,
+            outlier.explanation,
+            outlier.example.dice,
+            ", ".join(outlier.other_teams),
+        )
+
+
+EVALUATION_TABLES: dict[str, Callable[[Evaluation], Rows]] = {
+    "scores.csv": _score_rows,
+    "regions.csv": _region_rows,
+    FINDINGS_TABLE: _finding_rows,
+    "leaderboard.csv": _leaderboard_rows,
+    "summary.csv": _summary_rows,
+    "outliers.csv": _outlier_rows,
+}

@@ -1,0 +1,125 @@
+"""The CSV tables that need only a ranking, and so serve a user's own table as well as a record.
+
+Each takes the analysis of every task, by the task's name.
+"""
+
+import itertools
+from collections.abc import Callable
+
+from ..analysis.bootstrap import Interval
+from ..analysis.ranking import Analysis, Standing, Subgroup
+from .spreadsheets import Rows
+
+RANKING_TABLE = "ranking.csv"  # a record has its leaderboard instead
+
+
+def interval_cells(interval: Interval | None) -> tuple[float | None, float | None]:
+    """The low and the high end, or two empty cells."""
+    if interval is None:
+        return None, None
+    return interval
+
+
+def rank_interval_cells(standing: Standing) -> tuple[int | None, int | None]:
+    """The best and the worst rank of the team's interval, or two empty cells."""
+    if standing.rank_interval is None:
+        return None, None
+    best, worst = standing.rank_interval
+    return int(best), int(worst)
+
+
+def ranking_rows(analyses: dict[str, Analysis]) -> Rows:
+    """One row for each task and team of a user's own table, from the winner down."""
+    yield (
+        "task",
+        "team",
+        "aggregate",
+        "rank",
+        "aggregate_low",
+        "aggregate_high",
+        "rank_low",
+        "rank_high",
+        "failures",
+    )
+    for task, analysis in analyses.items():
+        [criterion] = analysis.board.criteria
+        for standing in analysis.standings:
+            yield (
+                task,
+                standing.team,
+                standing.aggregates[criterion.key],
+                standing.rank,
+                *interval_cells(standing.intervals[criterion.key]),
+                *rank_interval_cells(standing),
+                standing.failures,
+            )
+
+
+def _significance_rows(analyses: dict[str, Analysis]) -> Rows:
+    yield "task", "metric", "better", "worse", "p", "p_holm"
+    for task, analysis in analyses.items():
+        for key in analysis.p:
+            yield from _tests_of_criterion(task, analysis, key)
+
+
+def _tests_of_criterion(task: str, analysis: Analysis, key: str) -> Rows:
+    teams = analysis.board.teams
+    for better, worse in itertools.permutations(range(len(teams)), 2):
+        yield (
+            task,
+            key,
+            teams[better],
+            teams[worse],
+            float(analysis.p[key][better, worse]),
+            float(analysis.p_holm[key][better, worse]),
+        )
+
+
+def _subgroup_rows(analyses: dict[str, Analysis]) -> Rows:
+    yield (
+        "task",
+        "column",
+        "subgroup",
+        "cases",
+        "team",
+        "rank",
+        "metric",
+        "aggregate",
+        "aggregate_low",
+        "aggregate_high",
+    )
+    for task, analysis in analyses.items():
+        for subgroup in analysis.subgroups:
+            yield from _standings_in_subgroup(task, subgroup)
+
+
+def _standings_in_subgroup(task: str, subgroup: Subgroup) -> Rows:
+    for standing in subgroup.standings:
+        for key, aggregate in standing.aggregates.items():
+            yield (
+                task,
+                subgroup.column,
+                subgroup.name,
+                subgroup.cases,
+                standing.team,
+                standing.rank,
+                key,
+                aggregate,
+                *interval_cells(standing.intervals[key]),
+            )
+
+
+def _decisive_case_rows(analyses: dict[str, Analysis]) -> Rows:
+    yield "task", "case", "winners_without_it"
+    for task, analysis in analyses.items():
+        if analysis.decisive_cases is None:
+            continue
+        for case, winners in analysis.decisive_cases.items():
+            yield task, case, ", ".join(winners)
+
+
+ANALYSIS_TABLES: dict[str, Callable[[dict[str, Analysis]], Rows]] = {
+    "significance.csv": _significance_rows,
+    "subgroups.csv": _subgroup_rows,
+    "decisive-cases.csv": _decisive_case_rows,
+}

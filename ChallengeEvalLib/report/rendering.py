@@ -1,0 +1,63 @@
+"""Fills in the templates. Everything that goes into one is escaped, and an unknown name is an error."""
+
+import functools
+import re
+from pathlib import Path
+
+import jinja2
+import jinja2.ext
+
+from ..analysis.outliers import REASONS
+from ..analysis.samples import OVERALL
+from ..base.names import counted
+from ..base.palette import PREDICTION_HEX, REFERENCE_HEX
+from ..protocols.protocol import MEAN_THEN_RANK
+from ..results.record import OBSERVER
+from ..results.wording import error_in_words, headline
+from . import file_names, method
+from .numbers import SCORE_COLUMN, rank_range, tally
+
+_TEMPLATE_FOLDER = Path(__file__).parent / "templates"
+_INDENTATION = re.compile(r"^ +", re.MULTILINE)
+
+
+def render(template: str, /, **context: object) -> str:
+    """The page that a file in `templates/` gives with these variables."""
+    return _environment().get_template(template).render(context)
+
+
+class _Unindented(jinja2.ext.Extension):
+    """The HTML templates are indented for their readers. A page of many thousand rows does without that."""
+
+    def preprocess(self, source: str, name: str | None, filename: str | None = None) -> str:
+        if name is not None and name.endswith(".html"):
+            return _INDENTATION.sub("", source)
+        return source
+
+
+@functools.cache
+def _environment() -> jinja2.Environment:
+    environment = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(_TEMPLATE_FOLDER),
+        extensions=[_Unindented],
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+    )
+    environment.globals.update(
+        counted=counted,
+        error_in_words=error_in_words,
+        file_names=file_names,
+        headline=headline,
+        method=method,
+        rank_range=rank_range,
+        tally=tally,
+        MEAN_THEN_RANK=MEAN_THEN_RANK,
+        OBSERVER=OBSERVER,
+        OVERALL=OVERALL,
+        PREDICTION_HEX=PREDICTION_HEX,
+        REASONS=REASONS,
+        REFERENCE_HEX=REFERENCE_HEX,
+        SCORE_COLUMN=SCORE_COLUMN,
+    )
+    return environment
