@@ -1,6 +1,7 @@
 """The `challenge-eval` command. Each subcommand is a module with `add_arguments` and `run`.
 
-They import the library only inside `run`, so that `--help` is quick.
+A module's docstring is its line in `--help`. They import the library only inside functions, so that `--help`
+is quick.
 """
 
 import argparse
@@ -12,6 +13,7 @@ from collections.abc import Sequence
 from ..base.errors import ChallengeEvalError
 from ..base.version import __version__
 from . import decide, demo, evaluate, grand_challenge, rank, run, scene, validate
+from .status import COULD_NOT_RUN, FINISHED, FINISHED_WITH_FAILURES
 
 COMMANDS = {
     "demo": demo,
@@ -23,36 +25,54 @@ COMMANDS = {
     "run": run,
     "grand-challenge": grand_challenge,
 }
+_PROGRAM = "challenge-eval"
 _EXIT_STATUS = (
-    "Exit status: 0 finished; 1 finished, but a prediction was missing or invalid or a reference unusable; "
-    "2 could not run."
+    f"Exit status: {FINISHED} finished; "
+    f"{FINISHED_WITH_FAILURES} finished, but a prediction was missing or invalid or a reference unusable; "
+    f"{COULD_NOT_RUN} could not run."
 )
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
+    """Runs a subcommand, and returns its exit status. A user's mistake gives one line on stderr."""
+    try:
+        options = _parser().parse_args(arguments)
+    except SystemExit as stop:  # after --help, --version or a wrong option
+        return int(stop.code or FINISHED)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # a console may lack the letters of a team's name
+    command = COMMANDS[options.subcommand]
+    try:
+        return command.run(options)
+    except ChallengeEvalError as error:
+        _complain(str(error))
+    except OSError as error:
+        _complain(_in_plain_words(error))
+    except KeyboardInterrupt:
+        _complain("interrupted. Run the same command again to resume.")
+    return COULD_NOT_RUN
+
+
+def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
-        prog="challenge-eval",
+        prog=_PROGRAM,
         description="Judge medical image segmentations, and show where they are wrong.",
         epilog=_EXIT_STATUS,
     )
     parser.add_argument("--version", action="version", version=f"ChallengeEval {__version__}")
     subparsers = parser.add_subparsers(dest="subcommand", metavar="COMMAND", required=True)
-    for name, module in COMMANDS.items():
-        module.add_arguments(subparsers.add_parser(name, help=module.__doc__, description=module.__doc__))
-    try:
-        options = parser.parse_args(arguments)
-    except SystemExit as stop:
-        return int(stop.code or 0)
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")  # a console may lack the letters of a team's name
-    try:
-        return int(COMMANDS[options.subcommand].run(options))
-    except ChallengeEvalError as error:
-        message = str(error)
-    except OSError as error:
-        message = f"{error.filename}: {error.strerror}." if error.filename else str(error)
-    except KeyboardInterrupt:
-        message = "interrupted. Run the same command again to resume."
-    with contextlib.suppress(OSError):
-        print(f"challenge-eval: {message}", file=sys.stderr)
-    return 2
+    for name, command in COMMANDS.items():
+        subparser = subparsers.add_parser(name, help=command.__doc__, description=command.__doc__)
+        command.add_arguments(subparser)
+    return parser
+
+
+def _in_plain_words(error: OSError) -> str:
+    if error.filename:
+        return f"{error.filename}: {error.strerror}."
+    return str(error)
+
+
+def _complain(message: str) -> None:
+    with contextlib.suppress(OSError):  # the fault may be that nobody reads our output any more
+        print(f"{_PROGRAM}: {message}", file=sys.stderr)

@@ -2,6 +2,8 @@
 
 import argparse
 
+from .status import FINISHED
+
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("results", metavar="RESULTS_DIR")
@@ -12,16 +14,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
+    """Records the decision, and prints the ranking that follows from it."""
     from ..api import decide
     from ..results.storage import results_folder
-    from .printing import print_evaluation
+    from .summary import print_evaluation, print_written
 
-    is_kept = options.exclude is None
-    evaluation = decide(
-        options.results,
-        options.keep if is_kept else options.exclude,
-        "keep" if is_kept else "exclude",
-        options.reason,
-    )
-    print_evaluation(evaluation, results_folder(options.results), True, with_findings=False)
-    return 0
+    if options.exclude is None:
+        evaluation = decide(options.results, case=options.keep, action="keep", reason=options.reason)
+    else:
+        evaluation = decide(options.results, case=options.exclude, action="exclude", reason=options.reason)
+    print_evaluation(evaluation, with_findings=False)
+    print_written(results_folder(options.results), wanted_html=True)
+    return FINISHED

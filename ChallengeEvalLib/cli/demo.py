@@ -3,26 +3,38 @@
 import argparse
 
 from ..base.errors import MissingPackageError
+from .options import add_folder
 from .scene import write_scene
+from .status import FINISHED
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--out", default="challenge-eval-demo", metavar="DIR", help="default: %(default)s")
+    add_folder(parser, "--out", default="challenge-eval-demo")
 
 
 def run(options: argparse.Namespace) -> int:
+    """Makes every challenge. Their faults are planted, so they do not count against the status."""
     from ..base.files import output_folder
     from ..batch.workers import core_count
     from ..demo import CHALLENGES, make_demo
-    from .printing import print_evaluation, say
+    from .printing import say, warn
+    from .summary import print_evaluation, print_written
 
     out = output_folder(options.out)
     for name, challenge in CHALLENGES.items():
         say(f"\nA synthetic {name} challenge, under the protocol {challenge.protocol}\n")
-        evaluation = make_demo(name, out, core_count())
-        print_evaluation(evaluation, out / name / "results", True, with_findings=False)
+        evaluation = make_demo(name, out, jobs=core_count())
+        print_evaluation(evaluation, with_findings=False)
+        print_written(out / name / "results", wanted_html=True)
+        team, case = challenge.showpiece
         try:
-            write_scene(evaluation.results, *challenge.showpiece, out / name / "scene", True)
+            write_scene(
+                evaluation.results,
+                team=team,
+                case=case,
+                out=out / name / "scene",
+                with_pictures=True,
+            )
         except MissingPackageError as error:
-            say(f"warning: {error}")
-    return 0
+            warn(str(error))
+    return FINISHED

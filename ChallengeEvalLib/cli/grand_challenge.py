@@ -2,21 +2,20 @@
 
 import argparse
 
-from .options import add_protocol, add_reading_rules
+from .options import add_folder, add_protocol, add_reading_rules
+from .status import FINISHED
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_protocol(parser)
-    for option, default in (
-        ("input", "/input"),
-        ("ground-truth", "/opt/ml/input/data/ground_truth"),
-        ("output", "/output"),
-    ):
-        parser.add_argument(f"--{option}", default=default, metavar="DIR", help="default: %(default)s")
-    add_reading_rules(parser.add_argument)
+    add_folder(parser, "--input", default="/input")
+    add_folder(parser, "--ground-truth", default="/opt/ml/input/data/ground_truth")
+    add_folder(parser, "--output", default="/output")
+    add_reading_rules(parser)
 
 
 def run(options: argparse.Namespace) -> int:
+    """Scores one submission. Missing files leave the status at 0: any other fails the whole evaluation."""
     from ..base.files import existing_path, output_folder
     from ..batch.workers import core_count
     from ..containers.grand_challenge import evaluate_submission
@@ -25,9 +24,14 @@ def run(options: argparse.Namespace) -> int:
     from ..scoring.rules import ScoringRules
     from .printing import say
 
-    paths = existing_path(options.input), existing_path(options.ground_truth), output_folder(options.output)
+    submission = existing_path(options.input)
+    ground_truth = existing_path(options.ground_truth)
+    out = output_folder(options.output)
     rules = ScoringRules(
-        protocol=load_protocol(options.protocol), threshold=options.threshold, strict=options.strict
+        protocol=load_protocol(options.protocol),
+        threshold=options.threshold,
+        strict=options.strict,
     )
-    say(tally(evaluate_submission(*paths, rules, core_count())))
-    return 0  # the platform takes any other status for a failed evaluation
+    results = evaluate_submission(submission, ground_truth, out, rules, jobs=core_count())
+    say(tally(results))
+    return FINISHED

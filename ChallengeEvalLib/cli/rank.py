@@ -1,47 +1,88 @@
 """Rank saved results, or any table of values, with intervals and significance."""
 
 import argparse
+from pathlib import Path
+from typing import get_args
 
 from ..base.errors import ChallengeEvalError
+from ..protocols.protocol import SchemeName
 from .options import add_no_report, add_out
+from .status import FINISHED
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    add = parser.add_argument
-    add(
+    parser.add_argument(
         "source",
         metavar="RESULTS_DIR|TABLE.csv",
         help="a table has team, case, value, and optionally task and subject",
     )
     add_out(parser)
-    add(
+    *schemes, last_scheme = get_args(SchemeName)
+    parser.add_argument(
         "--scheme",
-        type=lambda name: name.lower().replace("_", "-"),
+        type=_scheme_name,
         metavar="NAME",
-        help="mean-then-rank, median-then-rank, rank-then-mean, rank-then-median, test-then-rank "
-        "or test-then-rank-holm (default: the one in the results, and the first for a table)",
+        help=f"{', '.join(schemes)} or {last_scheme} "
+        "(default: the one in the results, and the first for a table)",
     )
-    add("--lower-is-better", action="store_true", help="for a table of distances or errors")
+    parser.add_argument(
+        "--lower-is-better",
+        action="store_true",
+        help="for a table of distances or errors",
+    )
     add_no_report(parser)
 
 
 def run(options: argparse.Namespace) -> int:
-    from ..api import rank_results, rank_table
+    """Ranks a folder or a JSON file as saved results, and any other file as a table."""
     from ..base.files import existing_path, output_folder
-    from ..report.numbers import Column
-    from .printing import print_evaluation, print_standings, print_written, say
+    from .summary import print_written
 
-    source, out, report = existing_path(options.source), output_folder(options.out), not options.no_report
+    source = existing_path(options.source)
+    out = output_folder(options.out)
     if source.is_dir() or source.suffix.lower() == ".json":
-        if options.lower_is_better:
-            raise ChallengeEvalError(
-                "--lower-is-better is for tables. Saved results know each metric's direction."
-            )
-        print_evaluation(rank_results(source, out, options.scheme, report), out, report, with_findings=False)
-        return 0
-    for task, analysis in rank_table(source, out, options.scheme, options.lower_is_better, report).items():
+        _rank_results(source, out, options)
+    else:
+        _rank_table(source, out, options)
+    print_written(out, wanted_html=not options.no_report)
+    return FINISHED
+
+
+def _scheme_name(text: str) -> str:
+    return text.lower().replace("_", "-")
+
+
+def _rank_results(source: Path, out: Path, options: argparse.Namespace) -> None:
+    from ..api import rank_results
+    from .summary import print_evaluation
+
+    if options.lower_is_better:
+        raise ChallengeEvalError(
+            "--lower-is-better is for tables. Saved results know each metric's direction."
+        )
+    evaluation = rank_results(
+        source,
+        out,
+        scheme=options.scheme,
+        report=not options.no_report,
+    )
+    print_evaluation(evaluation, with_findings=False)
+
+
+def _rank_table(table: Path, out: Path, options: argparse.Namespace) -> None:
+    from ..api import rank_table
+    from ..report.numbers import table_column
+    from .printing import say
+    from .summary import print_standings
+
+    analyses = rank_table(
+        table,
+        out,
+        scheme=options.scheme,
+        lower_is_better=options.lower_is_better,
+        report=not options.no_report,
+    )
+    for task, analysis in analyses.items():
         if task:
             say(task)
-        print_standings(analysis, [Column("value", "Aggregate", decimals=4)])
-    print_written(out, report)
-    return 0
+        print_standings(analysis, [table_column(analysis, title="Aggregate")])

@@ -1,11 +1,13 @@
 """Write one team's case as a Slicer scene, with coloured surfaces and a picture."""
 
 import argparse
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ..base.errors import MissingPackageError
 from .options import add_out
+from .status import FINISHED, FINISHED_WITH_FAILURES
 
 if TYPE_CHECKING:
     from ..results.record import Results
@@ -20,18 +22,29 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
+    """Writes the scene of one pair in saved results."""
     from ..base.files import existing_path, output_folder
     from ..results.storage import load_results
 
     results = load_results(existing_path(options.results))
-    team = options.team or (results.teams[0].team if len(results.teams) == 1 else "")
-    case = options.case or (results.cases[0].case if len(results.cases) == 1 else "")
-    return write_scene(results, team, case, output_folder(options.out), not options.no_pictures)
+    teams = [record.team for record in results.teams]
+    cases = [record.case for record in results.cases]
+    return write_scene(
+        results,
+        team=_chosen(options.team, teams),
+        case=_chosen(options.case, cases),
+        out=output_folder(options.out),
+        with_pictures=not options.no_pictures,
+    )
 
 
-def write_scene(results: "Results", team: str, case: str, out: Path, with_pictures: bool) -> int:
+def write_scene(results: "Results", *, team: str, case: str, out: Path, with_pictures: bool) -> int:
+    """Writes a pair's scene and says so. The exit status tells whether the pair could be measured.
+
+    Raises MissingPackageError without Slicer's packages.
+    """
     from ..review.opening import open_result
-    from .printing import print_findings, say
+    from .printing import print_findings, say, warn
 
     try:
         from ..scene.export import export_scene
@@ -40,9 +53,23 @@ def write_scene(results: "Results", team: str, case: str, out: Path, with_pictur
             f"A scene needs Slicer, or the 'slicer' extra on Python 3.11 or 3.12 ({error})."
         ) from None
     opened = open_result(results, team, case)
-    written = export_scene(opened, out, with_pictures)
-    print_findings([("", finding) for finding in opened.findings if finding.severity != "note"])
-    if with_pictures and not any(path.suffix == ".png" for path in written):
-        say("warning: no OpenGL, so no pictures. On Debian, install libegl1 libegl-mesa0 libgl1-mesa-dri.")
-    say(f"Wrote {', '.join(path.name for path in written)} in {out}")
-    return 0 if opened.pair else 1
+    written = export_scene(opened, out, with_pictures=with_pictures)
+
+    print_findings([finding for finding in opened.findings if finding.severity != "note"])
+    has_pictures = any(path.suffix == ".png" for path in written)
+    if with_pictures and not has_pictures:
+        warn("no OpenGL, so no pictures. On Debian, install libegl1 libegl-mesa0 libgl1-mesa-dri.")
+    names = ", ".join(path.name for path in written)
+    say(f"Wrote {names} in {out}")
+    if opened.pair:
+        return FINISHED
+    return FINISHED_WITH_FAILURES
+
+
+def _chosen(given: str | None, names: Sequence[str]) -> str:
+    """The given name, or the only one. Else an empty one, which the record refuses with a list of its own."""
+    if given:
+        return given
+    if len(names) == 1:
+        return names[0]
+    return ""

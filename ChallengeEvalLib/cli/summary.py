@@ -1,0 +1,137 @@
+"""What a command prints about an evaluation or a ranking, once it has finished."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from ..analysis.evaluation import Evaluation
+from ..analysis.means import Mean
+from ..analysis.ranking import Analysis
+from ..analysis.samples import OVERALL, SampleName
+from ..base.findings import Finding
+from ..base.names import counted
+from ..report.file_names import REPORT
+from ..report.numbers import Column, headline_columns, rank_range, ranked_columns, recorded_columns, tally
+from ..report.outputs import missing_html_packages
+from ..results.record import PairResult, Results
+from ..results.wording import error_in_words
+from .printing import print_findings, print_table, say, warn
+
+
+def print_evaluation(evaluation: Evaluation, *, with_findings: bool) -> None:
+    """Prints the leaderboard, or a single team's means, and then accounts for every pair."""
+    results = evaluation.results
+    if len(results.pairs) == 1 and results.pairs[0].status == "ok":
+        _print_regions(results.pairs[0], recorded_columns(results.protocol))
+    if evaluation.analysis.standings:
+        if len(results.teams) > 1:
+            print_standings(evaluation.analysis, ranked_columns(results.protocol))
+        else:
+            _print_means(evaluation)
+    if with_findings:
+        print_findings(_warnings_and_errors(results))
+    _print_accounts(evaluation)
+
+
+def print_standings(analysis: Analysis, columns: Sequence[Column]) -> None:
+    """Prints the teams from the winner down, and any warning about the ranking."""
+    has_intervals = analysis.drawn_ranks is not None
+    headings = ["Rank", "Team"]
+    for column in columns:
+        headings.append(column.heading)
+    if has_intervals:
+        headings.append("Rank, 95 %")
+    rows = [headings]
+    for standing in analysis.standings:
+        row = [str(standing.rank), standing.team]
+        for column in columns:
+            row.append(column.text(standing.aggregates[column.key]))
+        if has_intervals:
+            row.append(rank_range(standing.rank_interval))
+        rows.append(row)
+    print_table(rows, left_aligned={headings.index("Team")})
+    _print_warnings(analysis)
+
+
+def print_written(out: Path, *, wanted_html: bool) -> None:
+    """Names the report, or else the folder, and says why if a wanted report could not be written."""
+    written = out
+    if wanted_html:
+        missing = missing_html_packages()
+        if missing:
+            warn(f"no HTML was written, as it needs {' and '.join(missing)}. Install with pip.")
+        else:
+            written = out / REPORT
+    say(f"Wrote {written}")
+
+
+def _print_regions(pair: PairResult, columns: Sequence[Column]) -> None:
+    headings = ["Region"]
+    for column in columns:
+        headings.append(column.heading)
+    headings.append("Worst error")
+    rows = [headings]
+    for region in pair.regions:
+        row = [region.region]
+        for column in columns:
+            row.append(column.text(region.values[column.key]))
+        row.append(error_in_words(region))
+        rows.append(row)
+    print_table(rows, left_aligned={0, len(headings) - 1})
+
+
+def _print_means(evaluation: Evaluation) -> None:
+    [team] = evaluation.teams
+    for column in headline_columns(evaluation.results.protocol):
+        mean = evaluation.means.get(SampleName(team, OVERALL, column.key))
+        if mean:
+            say(_mean_in_words(mean, column))
+    _print_warnings(evaluation.analysis)
+
+
+def _mean_in_words(mean: Mean, column: Column) -> str:
+    words = f"{column.heading}: {column.text(mean.value)}"
+    if mean.interval:
+        words += f" (95 %: {column.interval_text(mean.interval)})"
+    if mean.failures:
+        words += f", without {mean.failures} failed"
+    return words
+
+
+def _print_warnings(analysis: Analysis) -> None:
+    for warning in analysis.warnings:
+        warn(warning)
+
+
+def _warnings_and_errors(results: Results) -> list[Finding]:
+    """Each with its team and case, if it has any, in front of its message."""
+    findings = []
+    for team, case, finding in results.all_findings():
+        if finding.severity == "note":
+            continue
+        place = _place(team, case)
+        if place:
+            finding = replace(finding, message=f"{place}: {finding.message}")
+        findings.append(finding)
+    return findings
+
+
+def _place(team: str, case: str) -> str:
+    """Either may be empty. A single file's team is its own name, which often repeats the case."""
+    if not team or team == case:
+        return case
+    if not case:
+        return team
+    return f"{team}/{case}"
+
+
+def _print_accounts(evaluation: Evaluation) -> None:
+    results = evaluation.results
+    used_several_backends = "+" in results.backend
+    if used_several_backends:
+        say("Some regions were measured on the CPU, being too small for the GPU or too large for its memory.")
+    excluded_cases = sorted({pair.case for pair in results.set_aside})
+    if excluded_cases:
+        say(f"Excluded by a recorded decision: {', '.join(excluded_cases)}.")
+    outliers = counted(len(evaluation.outliers), "outlier")
+    say(f"{tally(results)}. {outliers}.")
