@@ -1,3 +1,5 @@
+"""What the tables and pages hold, and what they must never hold."""
+
 import html
 import json
 import re
@@ -13,13 +15,23 @@ import ChallengeEvalLib as ce
 from support.browser import chromium
 from support.cases import box, island, save, save_challenge, table
 
-HOSTILE = "<script>document.title='taken'</script>", "=1+1", '"><img src=x onerror=alert(1)>', "$\\frac$ ../é"
+SCRIPT = "<script>document.title='taken'</script>"
+FORMULA = "=1+1"
+IMAGE_TAG = '"><img src=x onerror=alert(1)>'
+MATHS_AND_PATH = "$\\frac$ ../é"
+# Each team's error in voxels. Sorted as text, the distances would come in another order.
+SHIFTS_BY_TEAM = {SCRIPT: 1, FORMULA: 4, IMAGE_TAG: 20, MATHS_AND_PATH: 22}
+
+# Clicks the leaderboard's HD95 heading twice, and replaces the page by what it has seen.
 PROBE = """<script>
 const board = document.getElementById("leaderboard");
 const teams = () => [...board.tBodies[0].rows].map((row) => row.cells[1].textContent);
 const injected = document.querySelectorAll("img[onerror]").length;
 const seen = { title: document.title, injected, first: teams() };
-for (const order of ["ascending", "descending"]) { board.rows[0].cells[3].click(); seen[order] = teams(); }
+for (const order of ["ascending", "descending"]) {
+  board.rows[0].cells[3].click();
+  seen[order] = teams();
+}
 addEventListener("load", () => {
   seen.broken = [...document.images].filter((image) => !image.naturalWidth).length;
   document.body.textContent = "SEEN" + JSON.stringify(seen) + "END";
@@ -27,82 +39,126 @@ addEventListener("load", () => {
 </script>"""
 
 
-@pytest.fixture
-def hostile_results():
-    shifts = dict(zip(HOSTILE, (1, 4, 20, 22), strict=True))  # so that sorting as text would go wrong
-    wide = np.pad(box(), ((0, 0), (0, 0), (0, 30)))
-    for case in ("=cmd", "c2"):
-        save(f"reference/{case}.nii", wide)
-        for index, shift in enumerate(shifts.values()):
-            save(f"{index}/{case}.nii", np.roll(wide, shift, 2))
-    Path("teams.csv").write_text("team,Paper\n=1+1,javascript:alert(1)\n")
-    ce.evaluate(
-        "reference", {team: str(index) for index, team in enumerate(shifts)}, out="out", teams="teams.csv"
+def text_of(path):
+    return Path(path).read_text(encoding="utf-8")
+
+
+def seen_in_a_browser(report, folder):
+    probed = folder / "probed.html"
+    probed.write_text(text_of(report) + PROBE, encoding="utf-8")
+    browser = subprocess.run(
+        chromium(folder, "--dump-dom", probed.as_uri()),
+        capture_output=True,
+        text=True,
+        timeout=120,
     )
-    return Path("out").absolute()
+    [seen] = re.findall("SEEN(.*)END", browser.stdout)
+    return json.loads(html.unescape(seen))
 
 
-def test_users_text_stays_text_in_tables_pages_and_figures(hostile_results):
+@pytest.fixture(scope="module")
+def hostile_results(tmp_path_factory):
+    """A results folder whose teams, cases and details have names that try to do something."""
+    folder = tmp_path_factory.mktemp("hostile")
+    reference = np.pad(box(), ((0, 0), (0, 0), (0, 30)))
+    predictions = {}
+    for case in ("=cmd", "c2"):
+        save(folder / f"reference/{case}.nii", reference)
+        for team, shift in SHIFTS_BY_TEAM.items():
+            predictions[team] = folder / f"moved-{shift}"
+            save(predictions[team] / f"{case}.nii", np.roll(reference, shift, axis=2))
+    (folder / "teams.csv").write_text(f"team,Paper\n{FORMULA},javascript:alert(1)\n")
+    ce.evaluate(folder / "reference", predictions, out=folder / "out", teams=folder / "teams.csv")
+    return folder / "out"
+
+
+def test_no_name_becomes_a_formula_in_a_table(hostile_results):
     for path in hostile_results.glob("*.csv"):
-        assert not [cell for row in table(path) for cell in row.values() if cell.startswith("=")], path
-    assert "'=1+1" in {row["team"] for row in table("out/scores.csv")}
-    pages = [path.read_text(encoding="utf-8") for path in hostile_results.rglob("*.html")]
-    assert len(pages) == 5
-    assert not any(text in page for page in pages for text in (*HOSTILE[::2], 'href="javascript'))
-    figures = [ElementTree.parse(path) for path in hostile_results.glob("figures/*.svg")]
-    assert len(figures) == 7 and not any(figure.findall(".//{*}script") for figure in figures)
+        for row in table(path):
+            for cell in row.values():
+                assert not cell.startswith("="), path
+    teams = {row["team"] for row in table(hostile_results / "scores.csv")}
+    assert f"'{FORMULA}" in teams
+
+
+def test_no_name_becomes_markup_in_a_page(hostile_results):
+    paths = list(hostile_results.rglob("*.html"))
+    assert len(paths) == 1 + len(SHIFTS_BY_TEAM)
+    for path in paths:
+        page = text_of(path)
+        assert SCRIPT not in page
+        assert IMAGE_TAG not in page
+        assert 'href="javascript' not in page
+
+
+def test_no_name_becomes_a_script_in_a_figure(hostile_results):
+    paths = list(hostile_results.glob("figures/*.svg"))
+    assert len(paths) == 7
+    for path in paths:
+        assert ElementTree.parse(path).findall(".//{*}script") == []
 
 
 @pytest.mark.skipif(not shutil.which("chromium"), reason="no chromium")
 def test_in_a_browser_tables_sort_and_names_do_nothing(hostile_results, tmp_path):
-    page = tmp_path / "probed.html"
-    page.write_text((hostile_results / "report.html").read_text(encoding="utf-8") + PROBE, encoding="utf-8")
-    dom = subprocess.run(
-        chromium(tmp_path, "--dump-dom", page.as_uri()), capture_output=True, text=True, timeout=120
-    )
-    seen = json.loads(html.unescape(re.search("SEEN(.*)END", dom.stdout)[1]))
-    assert (seen["title"], seen["injected"], seen["broken"]) == ("Per-label evaluation", 0, 0)
-    assert (set(seen["first"]), seen["ascending"], seen["descending"]) == (
-        set(HOSTILE),
-        list(HOSTILE),
-        list(HOSTILE[::-1]),
-    )
+    seen = seen_in_a_browser(hostile_results / "report.html", tmp_path)
+    nearest_first = list(SHIFTS_BY_TEAM)
+    assert seen["title"] == "Per-label evaluation"
+    assert seen["injected"] == 0
+    assert seen["broken"] == 0
+    assert set(seen["first"]) == set(nearest_first)
+    assert seen["ascending"] == nearest_first
+    assert seen["descending"] == nearest_first[::-1]
 
 
-def test_the_report_stands_alone_and_has_the_challenges_own_figures(shared_demo):
-    page = (shared_demo / "spine/results/report.html").read_text(encoding="utf-8")
+def test_the_report_needs_no_other_file(shared_demo):
+    page = text_of(shared_demo / "spine/results/report.html")
     assert not re.search(r'(src|href)="(?!#|data:)', page)
+
+
+def test_the_report_speaks_in_the_challenges_own_terms(shared_demo):
+    page = text_of(shared_demo / "spine/results/report.html")
     winner = table(shared_demo / "spine/results/leaderboard.csv")[0]
-    for text in (
-        "MDSC (%)",
-        f"{100 * float(winner['dice']):.2f}",
-        "L4-L5 missed",
-        "Stated by the organisers",
-        "Left open",
-    ):
-        assert text in page
-    assert page.count("<symbol") == 49
+    winners_dice_pct = 100 * float(winner["dice"])
+    assert "MDSC (%)" in page
+    assert f"{winners_dice_pct:.2f}" in page
+    assert "L4-L5 missed" in page
+    assert "Stated by the organisers" in page
+    assert "Left open" in page
 
 
-def test_the_tables_have_their_promised_columns(shared_demo):
-    starts = {
-        "spine/results/scores.csv": "team,case,region,metric,value,score,status\n",
-        "spine/results/findings.csv": "team,case,severity,code,message\n",
-        "spine/results/outliers.csv": "team,case,region,reason,",
-        "spine/results/leaderboard.csv": "rank,team,dice,asd_mm,centroid_distance_mm,rank_sum,",
-        "prostate/results/leaderboard.csv": "rank,team,score,",
-    }
-    for name, start in starts.items():
-        assert (shared_demo / name).read_text(encoding="utf-8").startswith(start)
+def test_the_report_has_a_thumbnail_of_every_scored_pair(shared_demo):
+    page = text_of(shared_demo / "spine/results/report.html")
+    assert page.count("<symbol") == 49  # one of the 50 files is missing
 
 
-def test_a_teams_report_reveals_neither_the_reference_nor_another_team():
-    save_challenge({"mine": lambda n: (island(), box()[:, ::-1], None)[n - 1], "rival": lambda _: box()})
+@pytest.mark.parametrize(
+    ("name", "start"),
+    [
+        ("spine/results/scores.csv", "team,case,region,metric,value,score,status\n"),
+        ("spine/results/findings.csv", "team,case,severity,code,message\n"),
+        ("spine/results/outliers.csv", "team,case,region,reason,"),
+        ("spine/results/leaderboard.csv", "rank,team,dice,asd_mm,centroid_distance_mm,rank_sum,"),
+        ("prostate/results/leaderboard.csv", "rank,team,score,"),
+    ],
+)
+def test_the_tables_have_their_promised_columns(shared_demo, name, start):
+    assert text_of(shared_demo / name).startswith(start)
+
+
+def test_a_teams_page_reveals_neither_the_reference_nor_another_team():
+    flipped = box()[:, ::-1]
+    my_masks = {1: island(), 2: flipped, 3: None}
+    save_challenge({"mine": my_masks.get, "rival": lambda _: box()})
     ce.evaluate(
-        "reference", submissions="teams", out="out", protocol="promise12", metrics=["reference_ml", "rvd_pct"]
+        "reference",
+        submissions="teams",
+        out="out",
+        protocol="promise12",
+        metrics=["reference_ml", "rvd_pct"],
     )
-    page = Path("out/team-reports/mine.html").read_text(encoding="utf-8")
-    assert "0.982" in page and "case id c3" in page
+    page = text_of("out/team-reports/mine.html")
+    assert "0.982" in page  # its own Dice
+    assert "case id c3" in page  # its own missing file
     for secret in ("rival", "<svg", "<img", "island", "flipping", "mL", "Signed", "too large", "superiorly"):
         assert secret not in page
 
@@ -111,6 +167,7 @@ def test_a_later_run_leaves_no_file_of_the_earlier_one():
     save_challenge({"a": lambda _: island(), "b": lambda _: box()})
     ce.evaluate("reference", submissions="teams", out="out")
     ce.evaluate("reference", "teams/a", out="out", report=False)
-    assert not [
-        path for path in Path("out").rglob("*") if path.suffix in (".html", ".svg") or path.name[0] == "."
-    ]
+    out = Path("out")
+    assert list(out.rglob("*.html")) == []
+    assert list(out.rglob("*.svg")) == []
+    assert list(out.rglob(".*")) == []  # the drafts of files
