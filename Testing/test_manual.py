@@ -1,5 +1,8 @@
-"""The manual is complete, its links hold, and its commands run."""
+"""The manual is complete, its links hold, and its examples do what it says."""
 
+import ast
+import doctest
+import importlib.util
 import re
 import shlex
 from pathlib import Path
@@ -14,35 +17,122 @@ from support.data import ROOT
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
+# Every example exits with 0, except one that scores all teams of the spine demo: Birch left out a case.
+ALL_SPINE_TEAMS = "challenge-eval-demo/spine/submissions"
+BIRCHS_MISSING_FILE = "error [prediction-missing] Birch/Spine07"
 
-def blocks(page, language):
-    return re.findall(rf"```{language}\n(.*?)```", page.read_text(encoding="utf-8"), re.DOTALL)
+
+def text_of(page):
+    return page.read_text(encoding="utf-8")
 
 
-def test_every_finding_and_metric_is_listed():
-    listed = re.findall(
-        r"^\| `([a-z-]+)` \| (\w+) \|", (ROOT / "docs/findings.md").read_text(encoding="utf-8"), re.MULTILINE
-    )
+def code_blocks(page, language):
+    return re.findall(rf"```{language}\n(.*?)```", text_of(page), re.DOTALL)
+
+
+def documented_commands(page):
+    """The arguments of each command that the page gives to `challenge-eval`, or to its script in Slicer."""
+    script = "".join(code_blocks(page, "sh")).replace("\\\n", " ")
+    commands = []
+    for line in script.splitlines():
+        words = shlex.split(line, comments=True)
+        if words[:1] == ["challenge-eval"]:
+            commands.append(words[1:])
+        elif "Resources/Scripts/challenge_eval.py" in words:
+            commands.append(words[words.index("--") + 1 :])
+    return commands
+
+
+def can_run_here(arguments):
+    if arguments[0] == "scene":
+        return importlib.util.find_spec("slicer") is not None
+    return arguments[0] != "run"  # which needs a container engine, and an entrant's image
+
+
+def without_cluster(arguments):
+    """The page's cluster does not exist, and the status is the same without one."""
+    if "--scheduler" not in arguments:
+        return arguments
+    position = arguments.index("--scheduler")
+    return arguments[:position] + arguments[position + 2 :]
+
+
+def run_statement(statement, namespace):
+    """As at Python's prompt, where an expression prints its value."""
+    exec(compile(ast.Interactive([statement]), "example", "single"), namespace)
+
+
+def comment_below(statement, example):
+    """What the page shows as a statement's output: the comment lines that directly follow it."""
+    shown = ""
+    for line in example.splitlines()[statement.end_lineno :]:
+        if not line.startswith("# "):
+            break
+        shown += line.removeprefix("# ") + "\n"
+    return shown
+
+
+def on_each_page(has_something_to_check):
+    pages = [page for page in PAGES if has_something_to_check(page)]
+    assert pages
+    return pytest.mark.parametrize("page", pages, ids=lambda page: page.stem)
+
+
+@pytest.fixture
+def demo_as_documented(demo):
+    demo.rename("challenge-eval-demo")
+
+
+def test_every_finding_is_listed_with_its_severity():
+    page = text_of(ROOT / "docs/findings.md")
+    listed = re.findall(r"^\| `([a-z-]+)` \| (\w+) \|", page, re.MULTILINE)
     assert sorted(listed) == sorted(code.value for code in Code)
-    page = (ROOT / "docs/protocols.md").read_text(encoding="utf-8")
-    assert [key for key in METRICS if f"`{key}`" not in page] == []
+
+
+def test_every_metric_is_listed():
+    page = text_of(ROOT / "docs/protocols.md")
+    for key in METRICS:
+        assert f"`{key}`" in page
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
-def test_links_lead_somewhere_and_examples_run(page, demo):
-    for target in re.findall(r"\]\(([^)#:]+)[)#]", page.read_text(encoding="utf-8")):
+def test_links_lead_somewhere(page):
+    for target in re.findall(r"\]\(([^)#:]+)[)#]", text_of(page)):
         assert (page.parent / target).exists(), target
-    demo.rename("challenge-eval-demo")
-    for text in blocks(page, "toml"):
-        Path("example.toml").write_text(text, encoding="utf-8")
+
+
+@on_each_page(lambda page: code_blocks(page, "toml"))
+def test_example_protocols_load(page):
+    for example in code_blocks(page, "toml"):
+        Path("example.toml").write_text(example, encoding="utf-8")
         ce.load_protocol("example.toml")
-    for line in "".join(blocks(page, "sh")).replace("\\\n", " ").splitlines():
-        words = shlex.split(line, comments=True)
-        if (
-            words[:1] == ["challenge-eval"]
-            and words[1] not in ("demo", "run", "scene")
-            and "--scheduler" not in words
-        ):
-            assert command(*words[1:]) in (0, 1), line
-    for code in blocks(page, "python"):
-        exec(code, {})
+
+
+@on_each_page(documented_commands)
+def test_commands_end_with_their_right_status(page, demo_as_documented, capsys):
+    """In the page's order, since a later one may use what an earlier one wrote."""
+    for arguments in documented_commands(page):
+        if not can_run_here(arguments):
+            continue
+        status = command(*without_cluster(arguments))
+        printed = capsys.readouterr()
+        if ALL_SPINE_TEAMS in arguments:
+            assert status == 1, (arguments, printed)
+            assert BIRCHS_MISSING_FILE in printed.out
+            assert "1 missing, 0 invalid, 0 excluded" in printed.out
+        else:
+            assert status == 0, (arguments, printed)
+
+
+@on_each_page(lambda page: code_blocks(page, "python"))
+def test_python_examples_give_what_their_comments_show(page, demo_as_documented, capsys):
+    """Three dots stand for further digits. A statement without a comment below it must show nothing."""
+    checker = doctest.OutputChecker()
+    for example in code_blocks(page, "python"):
+        namespace = {}
+        for statement in ast.parse(example).body:
+            run_statement(statement, namespace)
+            printed = capsys.readouterr().out
+            shown = comment_below(statement, example)
+            is_as_shown = checker.check_output(shown, printed, doctest.ELLIPSIS)
+            assert is_as_shown, f"{ast.unparse(statement)}\ngives\n{printed}but the page shows\n{shown}"
