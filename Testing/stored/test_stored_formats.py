@@ -12,6 +12,7 @@ from ChallengeEvalLib.review.verdicts import VerdictLog
 from support.cases import command, table
 
 VERSION_1 = Path(__file__).parent / "version-1"
+VERSION_2 = Path(__file__).parent / "version-2"
 
 
 def holds(loaded, stored):
@@ -29,17 +30,37 @@ def with_keys_of_format_2(protocol):
     return protocol | {"format_version": 2}
 
 
-def test_results_open_whole_and_rank_as_they_did():
-    loaded = json.loads(json.dumps(ce.load_results(VERSION_1), default=vars))
+def as_json(record):
+    return json.loads(json.dumps(record, default=vars))
+
+
+def test_results_of_format_1_open_whole():
     stored = json.loads((VERSION_1 / "results.json").read_bytes())
-    assert holds(
-        loaded, stored | {"format_version": 2, "protocol": with_keys_of_format_2(stored["protocol"])}
-    )
-    assert command("rank", VERSION_1, "--out", "out") == 0
-    assert [(row["rank"], row["team"], float(row["score"])) for row in table("out/leaderboard.csv")] == [
-        (row["rank"], row["team"], pytest.approx(float(row["score"])))
-        for row in table(VERSION_1 / "leaderboard.csv")
-    ]
+    stored |= {"format_version": 2, "protocol": with_keys_of_format_2(stored["protocol"])}
+    assert holds(as_json(ce.load_results(VERSION_1)), stored)
+
+
+def test_results_of_format_2_open_whole():
+    assert holds(as_json(ce.load_results(VERSION_2)), json.loads((VERSION_2 / "results.json").read_bytes()))
+
+
+def standings(path):
+    return [(row["rank"], row["team"], round(float(row["score"]), 9)) for row in table(path)]
+
+
+@pytest.mark.parametrize("folder", [VERSION_1, VERSION_2], ids=lambda folder: folder.name)
+def test_results_rank_as_they_did(folder):
+    assert command("rank", folder, "--out", "out") == 0
+    assert standings("out/leaderboard.csv") == standings(folder / "leaderboard.csv")
+
+
+def test_a_new_decision_keeps_those_of_format_1():
+    folder = shutil.copytree(VERSION_1, Path("copy"))
+    before = ce.load_results(folder)
+    assert before.decisions
+    assert command("decide", folder, "--keep", before.cases[0].case, "--reason", "checked") == 0
+    assert ce.load_results(folder).decisions[:-1] == before.decisions
+    assert len(VerdictLog(folder).latest()) == 2
 
 
 def test_verdicts_open_whole():
@@ -48,10 +69,14 @@ def test_verdicts_open_whole():
     assert holds(loaded, [json.loads(line) for line in path.read_bytes().splitlines()])
 
 
-def test_a_protocol_file_opens_whole():
-    loaded = json.loads(json.dumps(ce.load_protocol(VERSION_1 / "protocol.toml"), default=vars))
+def test_a_protocol_file_of_format_1_opens_whole():
     stored = tomllib.loads((VERSION_1 / "protocol.toml").read_text(encoding="utf-8"))
-    assert holds(loaded, with_keys_of_format_2(stored))
+    assert holds(as_json(ce.load_protocol(VERSION_1 / "protocol.toml")), with_keys_of_format_2(stored))
+
+
+def test_a_protocol_file_of_format_2_opens_whole():
+    stored = tomllib.loads((VERSION_2 / "protocol.toml").read_text(encoding="utf-8"))
+    assert holds(as_json(ce.load_protocol(VERSION_2 / "protocol.toml")), stored)
 
 
 def test_a_line_cut_by_a_crash_is_passed_over_but_other_damage_is_named():
