@@ -39,20 +39,25 @@ def run_case(job: CaseJob) -> CaseOutcome:
     # Taken now, or an image that is read only for a thumbnail would make the record depend on the report.
     record = replace(record, findings=(*images.findings, *reference.findings))
     records = [reference_record, *record.images.values()]
+    case = PreparedCase(job=job, reference=reference, images=images, records=records)
     try:
-        return _run_pairs(PreparedCase(job=job, reference=reference, images=images, records=records), record)
+        with _reporting_crashes(reference_input.name):  # for a crash that is no single pair's
+            return _run_pairs(case, record)
     except InputError as crash:
         return _excluded(job, replace(record, findings=(*record.findings, crash.finding)))
 
 
 def _run_pairs(case: PreparedCase, record: CaseRecord) -> CaseOutcome:
     job = case.job
-    teams, reused_teams = _run_masks(case, job.case.predictions, job.rules)
+    teams = _run_masks(case, job.case.predictions, job.rules)
     # Format rules are for submissions.
-    readers, reused_readers = _run_masks(case, job.case.other_references, replace(job.rules, strict=False))
+    readers = _run_masks(case, job.case.other_references, replace(job.rules, strict=False))
     backends: set[str] = set()
+    reused = 0
     for outcome in (*teams, *readers):
         backends.update(outcome.backends)
+        if outcome.is_reused:
+            reused += 1
     record = replace(
         record,
         penalty_mm=case.reference.penalty_mm,
@@ -65,23 +70,16 @@ def _run_pairs(case: PreparedCase, record: CaseRecord) -> CaseOutcome:
         reader_pairs=tuple(outcome.pair for outcome in readers),
         backends=frozenset(backends),
         titles=case.reference.titles,
-        reused=reused_teams + reused_readers,
+        reused=reused,
     )
 
 
-def _run_masks(
-    case: PreparedCase, masks: Mapping[str, Input], rules: ScoringRules
-) -> tuple[list[PairOutcome], int]:
-    """Their outcomes, and how many of those came from the cache."""
+def _run_masks(case: PreparedCase, masks: Mapping[str, Input], rules: ScoringRules) -> list[PairOutcome]:
     outcomes = []
-    reused = 0
     for name, mask in masks.items():
         with _reporting_crashes(f"{mask.name} of {name}"):
-            outcome, was_cached = run_pair(case, name, mask, rules)
-        outcomes.append(outcome)
-        if was_cached:
-            reused += 1
-    return outcomes, reused
+            outcomes.append(run_pair(case, name, mask, rules))
+    return outcomes
 
 
 def _excluded(job: CaseJob, record: CaseRecord) -> CaseOutcome:

@@ -32,10 +32,10 @@ class PreparedCase:
         return self.images.grid() or self.reference.stored_grid
 
 
-def run_pair(case: PreparedCase, name: str, mask: Input, rules: ScoringRules) -> tuple[PairOutcome, bool]:
-    """Scores the mask of the team or reader `name`, and says whether the outcome came from the cache.
+def run_pair(case: PreparedCase, name: str, mask: Input, rules: ScoringRules) -> PairOutcome:
+    """Scores the mask of the team or reader `name`, unless the cache has its outcome.
 
-    A missing or bad file gives a failed pair, and raises nothing.
+    A missing or bad file gives a failed pair, which is never cached, and raises nothing.
     """
     job = case.job
     record = None
@@ -44,25 +44,26 @@ def run_pair(case: PreparedCase, name: str, mask: Input, rules: ScoringRules) ->
         key = _key(case, mask, record, rules)
         reused = _cached_outcome(job, name, key)
         if reused:
-            return _with_record(reused, record), True
+            return _with_record(reused, record)  # its folder may have moved
         scored = score_pair(case.reference, mask.read(case.grid_for_contours), rules)
     except InputError as error:
         scored = ScoredPair(findings=error.findings)
     if scored.measurement is None:
         pair = failed_pair(name, job.case.id, case.reference, rules.protocol, scored.findings)
-        return _with_record(PairOutcome(pair=pair), record), False
+        return _with_record(PairOutcome(pair=pair), record)
     outcome = PairOutcome(
         pair=measured_pair(name, job.case.id, scored.measurement, scored.findings),
         backends=scored.measurement.backends,
-        packed_masks=_masks_to_compare(scored.measurement),
     )
+    if name in job.case.predictions:  # readers are not compared with each other
+        outcome = replace(outcome, packed_masks=_masks_to_compare(scored.measurement))
     if job.with_thumbnails:
         thumbnail = worst_slice(scored.measurement, case.images.first(), rules.protocol.display.plane)
         outcome = replace(outcome, thumbnail=thumbnail)
     outcome = _with_record(outcome, record)
     if job.cache:
         job.cache.save(CachedPair(key=key, outcome=outcome, was_drawn=job.with_thumbnails))
-    return outcome, False
+    return outcome
 
 
 def _key(case: PreparedCase, mask: Input, record: InputRecord, rules: ScoringRules) -> str:
@@ -77,7 +78,7 @@ def _cached_outcome(job: CaseJob, name: str, key: str) -> PairOutcome | None:
         return None
     if job.with_thumbnails and not cached.was_drawn:
         return None
-    return cached.outcome
+    return replace(cached.outcome, is_reused=True)
 
 
 def _with_record(outcome: PairOutcome, record: InputRecord | None) -> PairOutcome:

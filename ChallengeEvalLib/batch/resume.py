@@ -23,6 +23,7 @@ class PairOutcome:
     backends: tuple[str, ...] = ()
     packed_masks: dict[str, str] = field(default_factory=dict)  # of a poor prediction, to compare teams by
     thumbnail: Thumbnail | None = None
+    is_reused: bool = False  # whether it came from the cache
 
 
 @dataclass(frozen=True, kw_only=True)

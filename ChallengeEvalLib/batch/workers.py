@@ -37,7 +37,7 @@ def local_workers(count: int) -> Workers:
 
 def _run_locally(jobs: Sequence[CaseJob], most_at_once: int) -> Iterator[CaseOutcome]:
     count = min(most_at_once, len(jobs))
-    if count == 1:
+    if count <= 1:
         return map(run_case, jobs)
     rules = jobs[0].rules
     is_small = rules.pair_count < count * _PAIRS_WORTH_A_PROCESS
@@ -58,32 +58,35 @@ def _run_in_threads(jobs: Sequence[CaseJob], count: int) -> Iterator[CaseOutcome
 
 
 def _run_in_processes(jobs: Sequence[CaseJob], count: int) -> Iterator[CaseOutcome]:
-    """This process is one of the workers, since it is ready while the others are still starting.
+    """A thread of this process is one of the workers, since it is ready while the others are still starting.
 
-    The others take jobs from the front of the queue. This one takes them back from its end.
+    A job is handed out only once a worker is free. Jobs that wait in a process pool cannot all be taken back
+    on Ctrl-C, and in Python 3.11 a cancelled one makes the pool hang if a worker is killed.
     """
     spawning = multiprocessing.get_context("spawn")
-    pool = futures.ProcessPoolExecutor(count - 1, mp_context=spawning, initializer=_end_with_parent)
-    queue: deque[tuple[CaseJob, futures.Future[CaseOutcome]]] = deque()
+    processes = futures.ProcessPoolExecutor(count - 1, mp_context=spawning, initializer=_end_with_parent)
+    thread = futures.ThreadPoolExecutor(1)
+    free_workers: list[futures.Executor] = [processes] * (count - 1)
+    free_workers.append(thread)
+    waiting = deque(jobs)
+    running: dict[futures.Future[CaseOutcome], futures.Executor] = {}
     try:
-        for job in jobs:
-            queue.append((job, pool.submit(run_case, job)))
-        while queue:
-            _, first = queue[0]
-            last_job, last = queue[-1]
-            if not first.done() and last.cancel():
-                queue.pop()
-                yield run_case(last_job)
-            else:
-                queue.popleft()
-                yield first.result()
+        while waiting or running:
+            while waiting and free_workers:
+                worker = free_workers.pop()
+                running[worker.submit(run_case, waiting.popleft())] = worker
+            finished = next(futures.as_completed(running))
+            free_workers.append(running.pop(finished))
+            yield finished.result()
     except futures.BrokenExecutor:
         raise ChallengeEvalError(
             "A worker process was ended, most likely for lack of memory. Run the same command with fewer "
             "--jobs; it resumes where this one stopped."
         ) from None
     finally:
-        pool.shutdown(wait=False, cancel_futures=True)
+        futures.wait(running)  # so that nothing writes to the cache once the run has ended
+        thread.shutdown()
+        processes.shutdown(wait=False)
 
 
 def _end_with_parent() -> None:
