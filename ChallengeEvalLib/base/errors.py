@@ -26,6 +26,7 @@ class InputError(ChallengeEvalError):
 
     @classmethod
     def of(cls, finding: Finding) -> "InputError":
+        """The error to raise for a finding that was made earlier."""
         [code] = [code for code in Code if code.key == finding.code]
         return cls(code, finding.message)
 

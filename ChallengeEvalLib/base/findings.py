@@ -75,11 +75,13 @@ class Code(Enum):
         self.severity = severity
 
     def finding(self, message: str) -> "Finding":
-        return Finding(self.severity, self.key, message)
+        return Finding(severity=self.severity, code=self.key, message=message)
 
 
 @dataclass(frozen=True)
 class Finding:
+    """One thing that was noticed, as the record holds it."""
+
     severity: Severity
-    code: str
+    code: str  # the key of a Code
     message: str

@@ -20,18 +20,24 @@ MAX_POSITION_MM = 1e9
 
 
 def check_shape(name: str, shape: Sequence[int], voxel_bytes: int = 1) -> None:
-    """Refuse an image from its stated size alone, before any memory is taken for it."""
-    voxels = math.prod(shape)
-    if voxels > MAX_VOXELS or max(shape) > MAX_AXIS_LENGTH or voxels * voxel_bytes > MAX_FILE_BYTES:
+    """Refuses an image from its stated size alone, before any memory is taken for it.
+
+    The message gives the lengths in the order of `shape`.
+    """
+    voxel_count = math.prod(shape)
+    total_bytes = voxel_count * voxel_bytes
+    if voxel_count > MAX_VOXELS or max(shape) > MAX_AXIS_LENGTH or total_bytes > MAX_FILE_BYTES:
+        size = " x ".join(str(length) for length in shape)
         raise InputError(
             Code.LIMIT_EXCEEDED,
-            f"{name}: its size of {' x '.join(map(str, shape))} is past the limit of {MAX_VOXELS:,} voxels, "
+            f"{name}: its size of {size} is past the limit of {MAX_VOXELS:,} voxels, "
             f"{MAX_AXIS_LENGTH:,} along one axis and {MAX_FILE_BYTES // 2**30} GiB. Check the header, "
             "or crop the image.",
         )
 
 
 def check_count(name: str, count: int, limit: int, unit: str) -> None:
+    """Refuses the input `name` if it has more than `limit` of something. `unit` is a plural noun."""
     if count > limit:
         raise InputError(
             Code.LIMIT_EXCEEDED,

@@ -16,7 +16,7 @@ def natural_order(name: str) -> tuple[list[tuple[int, str]], str]:
     for position, part in enumerate(re.split(r"([0-9]+)", fold_name(name))):
         is_number = position % 2 == 1
         if is_number:
-            digits = part.lstrip("0")
+            digits = part.lstrip("0")  # compared as text, since int() refuses very long numbers
             key.append((len(digits), digits))
         else:
             key.append((0, part))
