@@ -1,49 +1,45 @@
-"""What the synthetic challenges have in common."""
+"""A synthetic challenge, and how it is written to a folder."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-
-import numpy as np
-from scipy import ndimage
+from typing import NamedTuple
 
 from ..formats.writing import write_volume
-from ..geometry.grid import Array
+from ..geometry.grid import Array, Grid
 from ..geometry.volume import Volume
 from ..report.spreadsheets import write_csv
 
 
-@dataclass(frozen=True)
+class Showpiece(NamedTuple):
+    """The pair that the demo's scene shows."""
+
+    team: str
+    case: str
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class GeneratedCase:
+    grid: Grid  # of all its files
+    voxels_by_path: dict[str, Array]  # within the challenge's folder
+
+
+@dataclass(frozen=True, kw_only=True)
 class Challenge:
     protocol: str
-    case_id: str  # a format for the case's number
-    files: Callable[[str, int], Iterator[tuple[str, Volume]]]  # of one case, by path
-    teams: dict[str, str]  # each with the fault that was planted in it
-    showpiece: tuple[str, str]  # the team and case of the demo's scene
+    case_prefix: str  # the ids are this and two digits
+    generate_case: Callable[[str, int], GeneratedCase]  # from its id and its number, which counts from 1
+    planted_faults: dict[str, str]  # by team
+    showpiece: Showpiece
 
-    def write(self, folder: Path, count: int) -> None:
-        cases = {self.case_id.format(number): number for number in range(1, count + 1)}
-        for case, number in cases.items():
-            for name, volume in self.files(case, number):
-                write_volume(volume, folder / name)
-        write_csv(folder / "teams.csv", [("team", "Planted fault"), *self.teams.items()])
-        centres = [(case, "North" if number % 2 else "South") for case, number in cases.items()]
-        write_csv(folder / "cases.csv", [("case", "Centre"), *centres])
-
-
-def smooth_noise(random: np.random.RandomState, shape: tuple[int, ...], grain: tuple[float, ...]) -> Array:
-    """Of unit variance, with features `grain` voxels across."""
-    field = random.normal(size=[int(length / step) + 4 for length, step in zip(shape, grain, strict=True)])
-    field = field.astype(np.float32)
-    for axis, (length, step) in enumerate(zip(shape, grain, strict=True)):
-        weights = np.exp(
-            -(((np.arange(length) / step + 1)[:, None] - np.arange(field.shape[axis])) ** 2) / 0.7
-        )
-        field = np.moveaxis(np.tensordot(weights.astype(np.float32), field, (1, axis)), 0, axis)
-    return field / field.std()
-
-
-def scanned(random: np.random.RandomState, signal: Array, noise: float) -> Array:
-    """A magnitude image: blurred within its slices, which the first axis counts, and with Rician noise."""
-    blurred = ndimage.gaussian_filter(signal, (0.3, 0.7, 0.7))
-    return (1000 * np.hypot(blurred + random.normal(0, noise, signal.shape), noise)).astype(np.int16)
+    def write(self, folder: Path, case_count: int) -> None:
+        """Writes every image and mask, and the tables of teams and cases."""
+        centres = {}
+        for number in range(1, case_count + 1):
+            case = f"{self.case_prefix}{number:02d}"
+            generated = self.generate_case(case, number)
+            for path, voxels in generated.voxels_by_path.items():
+                write_volume(Volume(voxels, generated.grid), folder / path)
+            centres[case] = "North" if number % 2 == 1 else "South"
+        write_csv(folder / "teams.csv", [("team", "Planted fault"), *self.planted_faults.items()])
+        write_csv(folder / "cases.csv", [("case", "Centre"), *centres.items()])
