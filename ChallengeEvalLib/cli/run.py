@@ -1,116 +1,211 @@
 """Run entrants' containers on each case, confined, into a folder for 'evaluate --submissions'."""
 
 import argparse
+import contextlib
 import math
 import shlex
 import signal
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING
 
 from ..base.errors import ChallengeEvalError
+from ..base.files import existing_path, output_folder
 from .options import add_out, add_protocol
+
+if TYPE_CHECKING:
+    from ..containers.run_folder import Run
+    from ..containers.running import RunOptions
+
+_LARGEST_LIMIT = 1e9
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    add = parser.add_argument
     add_protocol(parser)
-    add(
+    parser.add_argument(
         "--images",
         required=True,
         metavar="DIR",
         help="references may lie among them; entrants never see those",
     )
-    add("--entrant", required=True, action="append", metavar="TEAM=IMAGE", help="may be repeated")
+    parser.add_argument(
+        "--entrant",
+        required=True,
+        action="append",
+        metavar="TEAM=IMAGE",
+        help="may be repeated",
+    )
     add_out(parser)
-    add("--command", type=shlex.split, default=[], metavar="TEXT", help="to run in place of the image's own")
-    add("--engine", choices=("docker", "podman"), help="default: the first that answers")
-    add("--retry", action="store_true", help="run failed cases again, though nothing has changed")
-    add = parser.add_argument_group("limits").add_argument
-    add(
+    parser.add_argument(
+        "--command",
+        type=shlex.split,
+        default=[],
+        metavar="TEXT",
+        help="to run in place of the image's own",
+    )
+    parser.add_argument("--engine", choices=("docker", "podman"), help="default: the first that answers")
+    parser.add_argument(
+        "--retry",
+        action="store_true",
+        help="run failed cases again, though nothing has changed",
+    )
+    _add_limits(parser)
+    _add_verification(parser)
+
+
+def _add_limits(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("limits")
+    group.add_argument(
         "--time-limit",
         type=_positive,
         default=3600,
         metavar="SECONDS",
         help="for one case (default: %(default)s)",
     )
-    add(
+    group.add_argument(
         "--total-time-limit",
         type=_positive,
         metavar="SECONDS",
         help="for all of a team's cases (default: the protocol's)",
     )
-    add("--memory", type=_positive, default=16384, metavar="MB", help="default: %(default)s")
-    add(
+    group.add_argument("--memory", type=_positive, default=16384, metavar="MB", help="default: %(default)s")
+    group.add_argument(
         "--processes",
         type=_positive,
         default=1024,
         metavar="N",
         help="threads count too (default: %(default)s)",
     )
-    add("--output-limit", type=_positive, default=2048, metavar="MB", help="default: %(default)s")
-    add("--gpu", action="store_true", help="give access to the NVIDIA GPUs")
-    add = parser.add_argument_group("verification").add_argument
-    add(
+    group.add_argument(
+        "--output-limit",
+        type=_positive,
+        default=2048,
+        metavar="MB",
+        help="default: %(default)s",
+    )
+    group.add_argument("--gpu", action="store_true", help="give access to the NVIDIA GPUs")
+
+
+def _add_verification(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("verification")
+    group.add_argument(
         "--verify",
         action="store_true",
         help="run only the first case, and pack its output and log for the team",
     )
-    add("--expected", metavar="FILE", help="verify, and compare with the output that the team expects")
-    add("--threshold", type=float, metavar="T", help="for that comparison, if the outputs are soft maps")
+    group.add_argument(
+        "--expected",
+        metavar="FILE",
+        help="verify, and compare with the output that the team expects",
+    )
+    group.add_argument(
+        "--threshold",
+        type=float,
+        metavar="T",
+        help="for that comparison, if the outputs are soft maps",
+    )
 
 
 def run(options: argparse.Namespace) -> int:
-    from ..base.files import existing_path, output_folder
-    from ..containers.engine import Confinement, Engine
-    from ..containers.running import Run, RunOptions, cases_to_run, prediction_of, run_entrants
-    from ..containers.verification import agreement, pack_for_team
-    from ..protocols.loading import load_protocol
+    from ..cases.study import find_study_of_images
+    from ..containers.engine import find_engine
+    from ..containers.run_folder import RunFolder
+    from ..containers.running import Runner
+    from ..containers.verification import dice_with_expected
     from .printing import say
 
-    def report(run: Run) -> None:
-        say(f"{run.team} {run.case}: {run.status} in {run.seconds:.1f} s{f'; {run.cause}' * bool(run.cause)}")
+    images = _images_by_team(options.entrant)
+    folder = RunFolder(output_folder(options.out))
+    run_options = _run_options(options)
+    expected = _expected_file(options.expected, team_count=len(images))
+    is_verifying = options.verify or expected is not None
+    cases = find_study_of_images(existing_path(options.images), {}, run_options.protocol.modalities).cases
+    if is_verifying:
+        cases = cases[:1]
 
-    entrants, out, protocol = (
-        _entrants(options.entrant),
-        output_folder(options.out),
-        load_protocol(options.protocol),
+    with _interrupted_by_sigterm():
+        runner = Runner(engine=find_engine(options.engine), options=run_options, folder=folder)
+        runs = runner.run(images, cases, report=lambda finished: say(_describe_run(finished)))
+
+    if is_verifying:
+        for finished in runs:
+            say(f"For {finished.team}: {folder.pack_for_team(finished)}")
+    prediction = folder.find_prediction(runs[0].team, runs[0].case)
+    if expected and prediction:
+        dice = dice_with_expected(prediction, expected=expected, case=cases[0], threshold=options.threshold)
+        if dice == 1:
+            say("The output equals the expected one.")
+            return 0
+        say(f"The output differs from the expected one: Dice {dice:.6f}.")
+        return 1
+    say(f"Wrote {folder.table_path}")
+    if all(finished.status == "ok" for finished in runs):
+        return 0
+    return 1
+
+
+def _run_options(options: argparse.Namespace) -> "RunOptions":
+    from ..containers.confinement import Confinement
+    from ..containers.running import RunOptions
+    from ..protocols.loading import load_protocol
+
+    confinement = Confinement(
+        memory_mb=math.ceil(options.memory),
+        processes=math.ceil(options.processes),
+        output_mb=math.ceil(options.output_limit),
+        gpu=options.gpu,
     )
-    expected = options.expected and existing_path(options.expected)
-    if expected and (len(entrants) > 1 or expected.is_dir()):
+    return RunOptions(
+        protocol=load_protocol(options.protocol),
+        command=options.command,
+        confinement=confinement,
+        case_seconds=options.time_limit,
+        total_seconds=options.total_time_limit,
+        retry=options.retry,
+    )
+
+
+def _images_by_team(entrants: list[str]) -> dict[str, str]:
+    images: dict[str, str] = {}
+    for entrant in entrants:
+        team, _, image = entrant.rpartition("=")
+        team = team.strip()
+        image = image.strip()
+        is_repeated = any(team.casefold() == earlier.casefold() for earlier in images)
+        if not team or not image or is_repeated:
+            raise ChallengeEvalError("Each --entrant must read TEAM=IMAGE, and name another team.")
+        images[team] = image
+    return images
+
+
+def _expected_file(given: str | None, team_count: int) -> Path | None:
+    if not given:
+        return None
+    path = existing_path(given)
+    if team_count > 1 or path.is_dir():
         raise ChallengeEvalError("--expected is one team's output file, so give one --entrant.")
-    cases = cases_to_run(existing_path(options.images), protocol)[: 1 if options.verify or expected else None]
-    memory_mb, processes, output_mb = map(
-        math.ceil, (options.memory, options.processes, options.output_limit)
-    )
-    confinement = Confinement(memory_mb, processes, output_mb, options.gpu)
-    terms = RunOptions(
-        protocol, options.command, confinement, options.time_limit, options.total_time_limit, options.retry
-    )
-    earlier = signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the container is removed
+    return path
+
+
+@contextlib.contextmanager
+def _interrupted_by_sigterm() -> Iterator[None]:
+    """Makes SIGTERM act as Ctrl-C does, so that the running container is removed."""
+    earlier_handler = signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
-        runs = run_entrants(entrants, cases, terms, Engine(options.engine), out, report)
+        yield
     finally:
-        signal.signal(signal.SIGTERM, earlier)
-    for one in runs if options.verify or expected else ():
-        say(f"For {one.team}: {pack_for_team(one, out)}")
-    if expected and (prediction := prediction_of(runs[0].team, runs[0].case, out)):
-        dice = agreement(prediction, expected, cases[0], options.threshold)
-        say(
-            "The output equals the expected one."
-            if dice == 1
-            else f"The output differs from the expected one: Dice {dice:.6f}."
-        )
-        return int(dice != 1)
-    say(f"Wrote {out / 'runs.csv'}")
-    return int(any(one.status != "ok" for one in runs))
+        signal.signal(signal.SIGTERM, earlier_handler)
+
+
+def _describe_run(finished: "Run") -> str:
+    line = f"{finished.team} {finished.case}: {finished.status} in {finished.seconds:.1f} s"
+    if finished.cause:
+        return f"{line}; {finished.cause}"
+    return line
 
 
 def _positive(text: str) -> float:
-    if not 0 < float(text) < 1e9:
+    number = float(text)
+    if not 0 < number < _LARGEST_LIMIT:
         raise argparse.ArgumentTypeError("it must be above 0")
-    return float(text)
-
-
-def _entrants(given: list[str]) -> dict[str, str]:
-    pairs = [(team.strip(), image.strip()) for team, _, image in (text.rpartition("=") for text in given)]
-    if not all(map(all, pairs)) or len({team.casefold() for team, _ in pairs}) < len(pairs):
-        raise ChallengeEvalError("Each --entrant must read TEAM=IMAGE, and name another team.")
-    return dict(pairs)
+    return number

@@ -1,154 +1,159 @@
-"""Runs each entrant on each case, into a folder that `evaluate --submissions` takes as it is."""
+"""Runs each entrant on each case, and resumes where an earlier command stopped."""
 
-import json
 import math
 import tempfile
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 
-from ..base.errors import ChallengeEvalError
-from ..base.files import fingerprint, replacing, safe_name, write_text
-from ..base.parsing import load_if_intact
-from ..batch.resume import FOLDER_NAME, record_name
+from ..base.files import fingerprint
 from ..cases.case import Case
-from ..cases.study import find_study_of_images
 from ..formats.reading import sha256_of
-from ..formats.sources import OWN_FOLDERS, Source
 from ..protocols.protocol import Protocol
-from ..report.spreadsheets import write_csv
-from .engine import Confinement, Engine, RunOutcome, RunStatus
-from .staging import collect, input_files, stage
+from .confinement import Confinement, ContainerJob
+from .engine import Engine
+from .run_folder import Run, RunFolder
+from .staging import CaseInput, choose_input, collect_prediction, stage_input
+from .supervision import RunOutcome
 
-LOGS = "logs"
-_RECORDS = Path(LOGS, FOLDER_NAME)  # this name also keeps the logs from being taken for a team
+_OVERRUN_SECONDS = 1  # the clock is looked at only now and then, so a good run can end a little late
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class RunOptions:
+    """What holds for every entrant and case."""
+
     protocol: Protocol
-    command: list[str]
+    command: list[str]  # in place of the image's own, unless it is empty
     confinement: Confinement
     case_seconds: float
-    total_seconds: float | None  # the protocol's, if None
-    retry: bool
+    total_seconds: float | None  # for all of a team's cases; the protocol's, if None
+    retry: bool  # whether to run failed cases again, though nothing has changed
 
 
-@dataclass(frozen=True)
-class Run:
+@dataclass(frozen=True, kw_only=True)
+class _Entrant:
     team: str
-    case: str
-    status: RunStatus
-    seconds: float
-    cause: str
-    key: str  # a hash of everything that the run depends on
-    allowed_seconds: float
+    image_id: str
 
 
-def cases_to_run(images: Path, protocol: Protocol) -> list[Case]:
-    return list(find_study_of_images(images, {}, protocol.modalities).cases)
+@dataclass(frozen=True, kw_only=True)
+class Runner:
+    engine: Engine
+    options: RunOptions
+    folder: RunFolder
 
+    def run(
+        self, images: Mapping[str, str], cases: Sequence[Case], report: Callable[[Run], None]
+    ) -> list[Run]:
+        """Runs each team's image on each case, and tells `report` of each run as it ends.
 
-def run_entrants(
-    entrants: dict[str, str],
-    cases: list[Case],
-    terms: RunOptions,
-    engine: Engine,
-    out: Path,
-    report: Callable[[Run], None],
-) -> list[Run]:
-    """`entrants` gives each team's image."""
-    for team in entrants:
-        if safe_name(team) != team or team.casefold() in (LOGS, *OWN_FOLDERS):
-            raise ChallengeEvalError(
-                f"The team name {team!r} cannot be a folder's here. Use letters, digits and hyphens."
+        `images` is by team. The teams' names, their images and the cases' modalities are checked first.
+        """
+        for team in images:
+            self.folder.check_team(team)
+        entrants = []
+        for team, image in images.items():
+            entrants.append(_Entrant(team=team, image_id=self.engine.image_id(image)))
+        inputs = [choose_input(case, self.options.protocol) for case in cases]
+
+        self.folder.create()
+        runs = []
+        try:
+            for entrant in entrants:
+                self.folder.add_team(entrant.team)
+                seconds_left = _total_seconds(self.options, len(cases))
+                for case_input in inputs:
+                    run = self._resume_or_run(entrant, case_input, seconds_left)
+                    seconds_left -= run.seconds
+                    runs.append(run)
+                    report(run)
+        finally:
+            self.folder.write_table()
+        return runs
+
+    def _resume_or_run(self, entrant: _Entrant, case_input: CaseInput, seconds_left: float) -> Run:
+        allowed_seconds = max(min(self.options.case_seconds, seconds_left), 0)
+        key = _key(entrant, case_input, self.options)
+        earlier = self.folder.load(entrant.team, case_input.case)
+        if earlier and earlier.key == key and self._still_holds(earlier, allowed_seconds):
+            return earlier
+
+        self.folder.forget(entrant.team, case_input.case)
+        if allowed_seconds > 0:
+            outcome = self._run_container(entrant, case_input, allowed_seconds)
+        else:
+            outcome = RunOutcome(
+                status="timeout", seconds=0.0, cause="the time for the whole set had run out"
             )
-        if any((out / team).glob("*")) and not (out / LOGS / team).is_dir():
-            raise ChallengeEvalError(f"{out / team}: it holds files that no run wrote. Choose another --out.")
-    image_ids = {team: engine.image_id(image) for team, image in entrants.items()}
-    inputs = {case.id: input_files(case, terms.protocol) for case in cases}
-    (out / _RECORDS).mkdir(parents=True, exist_ok=True)
-    runs = []
-    try:
-        for team, image_id in image_ids.items():
-            (out / LOGS / team).mkdir(exist_ok=True)
-            (out / team).mkdir(exist_ok=True)  # a team that fails every case is still ranked
-            for run in _run_team(team, image_id, inputs, terms, engine, out):
-                runs.append(run)
-                report(run)
-    finally:
-        stored = (load_if_intact(Run, path) for path in (out / _RECORDS).glob("[!.]*.json"))
-        every = sorted(filter(None, stored), key=lambda run: (run.team, run.case))
-        rows = [(run.team, run.case, run.status, round(run.seconds, 2), run.cause) for run in every]
-        write_csv(out / "runs.csv", [("team", "case", "status", "seconds", "cause"), *rows])
-    return runs
+        run = Run(
+            team=entrant.team,
+            case=case_input.case,
+            status=outcome.status,
+            seconds=outcome.seconds,
+            cause=outcome.cause,
+            key=key,
+            allowed_seconds=allowed_seconds,
+        )
+        self.folder.save(run, outcome.log)
+        return run
+
+    def _still_holds(self, earlier: Run, allowed_seconds: float) -> bool:
+        """Whether a run with the same key stands under the present time limit."""
+        if earlier.status == "ok":
+            was_in_time = earlier.seconds <= allowed_seconds + _OVERRUN_SECONDS
+            return was_in_time and self.folder.find_prediction(earlier.team, earlier.case) is not None
+        if self.options.retry:
+            return False
+        if earlier.status == "timeout":
+            return allowed_seconds <= earlier.allowed_seconds
+        return True
+
+    def _run_container(self, entrant: _Entrant, case_input: CaseInput, allowed_seconds: float) -> RunOutcome:
+        # The outer folder is private to this user. The inner ones are open to whichever user the image has.
+        with tempfile.TemporaryDirectory(prefix="challenge-eval-", ignore_cleanup_errors=True) as name:
+            private = Path(name).resolve()
+            job = ContainerJob(
+                image_id=entrant.image_id,
+                command=self.options.command,
+                input_folder=_new_folder(private / "input", mode=0o755),
+                output_folder=_new_folder(private / "output", mode=0o777),
+                confinement=self.options.confinement,
+                allowed_seconds=allowed_seconds,
+            )
+            stage_input(case_input, job.input_folder)
+            outcome = self.engine.run(job)
+            if outcome.status != "ok":
+                return outcome
+            problem = collect_prediction(
+                job.output_folder,
+                case=case_input.case,
+                protocol=self.options.protocol,
+                team_folder=self.folder.team_folder(entrant.team),
+            )
+        if problem:
+            return replace(outcome, status="failed", cause=problem)
+        return outcome
 
 
-def prediction_of(team: str, case: str, out: Path) -> Path | None:
-    """A result on a sheared grid, or with named segments, is kept as NRRD."""
-    paths = (out / team / f"{case}{extension}" for extension in (".nii.gz", ".nrrd", ".seg.nrrd"))
-    return next(filter(Path.is_file, paths), None)
+def _total_seconds(options: RunOptions, case_count: int) -> float:
+    """The time for all of one team's cases."""
+    if options.total_seconds is not None:
+        return options.total_seconds
+    seconds_per_case = options.protocol.container.seconds_per_case
+    if seconds_per_case:
+        return seconds_per_case * case_count
+    return math.inf
 
 
-def log_of(run: Run, out: Path) -> Path:
-    return out / LOGS / run.team / f"{run.case}.log"
+def _key(entrant: _Entrant, case_input: CaseInput, options: RunOptions) -> str:
+    """A hash of all that a run depends on besides its time limit. Stored runs hold it, so keep its parts."""
+    hashes = {name: sha256_of(source) for name, source in case_input.sources.items()}
+    output_name = options.protocol.container.output
+    return fingerprint(entrant.image_id, options.command, options.confinement, output_name, hashes)
 
 
-def _run_team(
-    team: str,
-    image_id: str,
-    inputs: dict[str, dict[str, Source]],
-    terms: RunOptions,
-    engine: Engine,
-    out: Path,
-) -> Iterator[Run]:
-    left = terms.total_seconds or terms.protocol.container.seconds_per_case * len(inputs) or math.inf
-    for case, files in inputs.items():
-        hashes = {name: sha256_of(source) for name, source in files.items()}
-        key = fingerprint(image_id, terms.command, terms.confinement, terms.protocol.container.output, hashes)
-        allowed = max(min(terms.case_seconds, left), 0)
-        record = out / _RECORDS / record_name(team, case)
-        run = load_if_intact(Run, record)
-        if not (run and run.key == key and _still_holds(run, allowed, terms.retry, out)):
-            record.unlink(missing_ok=True)
-            if earlier := prediction_of(team, case, out):
-                earlier.unlink()
-            ending = RunOutcome("timeout", 0.0, "the time for the whole set had run out")
-            if allowed:
-                ending = _run_case(case, files, image_id, terms, engine, allowed, out / team)
-            run = Run(team, case, ending.status, ending.seconds, ending.cause, key, allowed)
-            with replacing(log_of(run, out)) as draft:
-                draft.write_bytes(
-                    ending.log + f"\n[{run.status} after {run.seconds:.1f} s] {run.cause}\n".encode()
-                )
-            write_text(record, json.dumps(vars(run)))
-        left -= run.seconds
-        yield run
-
-
-def _still_holds(run: Run, allowed_seconds: float, retry: bool, out: Path) -> bool:
-    if run.status == "ok":
-        return run.seconds <= allowed_seconds + 1 and prediction_of(run.team, run.case, out) is not None
-    return not retry and (run.status == "failed" or allowed_seconds <= run.allowed_seconds)
-
-
-def _run_case(
-    case: str,
-    files: dict[str, Source],
-    image_id: str,
-    terms: RunOptions,
-    engine: Engine,
-    seconds: float,
-    team_folder: Path,
-) -> RunOutcome:
-    # The outer folder is private to this user. The inner ones are open to whichever user the image has.
-    with tempfile.TemporaryDirectory(prefix="challenge-eval-", ignore_cleanup_errors=True) as name:
-        folders = Path(name).resolve() / "input", Path(name).resolve() / "output"
-        for folder, mode in zip(folders, (0o755, 0o777), strict=True):
-            folder.mkdir()
-            folder.chmod(mode)
-        stage(files, folders[0])
-        ending = engine.run(image_id, terms.command, folders, terms.confinement, seconds)
-        if ending.status == "ok" and (cause := collect(folders[1], case, terms.protocol, team_folder)):
-            return RunOutcome("failed", ending.seconds, cause, ending.log)
-        return ending
+def _new_folder(path: Path, mode: int) -> Path:
+    path.mkdir()
+    path.chmod(mode)  # mkdir's own mode would be cut by the umask
+    return path
