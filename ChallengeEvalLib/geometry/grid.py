@@ -13,9 +13,9 @@ Array = NDArray[Any]
 Box = tuple[slice, ...]
 
 LPS_TO_RAS = np.diag([-1.0, -1.0, 1.0, 1.0])  # its own inverse
-SAME_PLACE_VOXELS = 0.1
+SAME_PLACE_VOXELS = 0.1  # voxel centres that are closer than this coincide
 # Cosines rounded to two or three places, as headers often hold them, still mean right angles.
-RIGHT_ANGLE_COSINE = 5e-3
+_RIGHT_ANGLE_COSINE = 5e-3
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,22 +32,29 @@ class Grid:
 
     @classmethod
     def from_ijk(cls, size: ArrayLike, ijk_to_lps: Array) -> "Grid":
-        """From a file's size and 4 x 4 matrix, both in (i, j, k) order."""
-        steps = ijk_to_lps[:3, 2::-1]
-        spacing = np.linalg.norm(steps, axis=0)
-        shape = tuple(int(length) for length in np.asarray(size)[::-1])
-        return cls(shape, spacing, steps / spacing, ijk_to_lps[:3, 3].copy())
+        """Makes a grid from a file's size and 4 x 4 matrix, both in (i, j, k) order."""
+        steps_lps = ijk_to_lps[:3, 2::-1]  # the columns of k, j and i
+        spacing_mm = np.linalg.norm(steps_lps, axis=0)
+        return cls(
+            shape=_as_shape(size)[::-1],
+            spacing_mm=spacing_mm,
+            direction=steps_lps / spacing_mm,
+            origin_mm=ijk_to_lps[:3, 3].copy(),
+        )
 
     @property
     def index_to_lps(self) -> Array:
+        """The 4 x 4 matrix from an array index to LPS millimetres."""
         matrix = np.eye(4)
-        matrix[:3, :3] = self.direction * self.spacing_mm
+        matrix[:3, :3] = self._steps_lps
         matrix[:3, 3] = self.origin_mm
         return matrix
 
     @property
     def ijk_to_ras(self) -> Array:
-        return LPS_TO_RAS @ self.index_to_lps[:, [2, 1, 0, 3]]
+        """The 4 x 4 matrix as NIfTI and Slicer state it, from (i, j, k) to RAS millimetres."""
+        ijk_to_lps = self.index_to_lps[:, [2, 1, 0, 3]]
+        return LPS_TO_RAS @ ijk_to_lps
 
     @property
     def steps_mm(self) -> Array:
@@ -55,51 +62,75 @@ class Grid:
 
         It is diagonal unless the grid is sheared, as by a tilted CT gantry.
         """
-        if np.abs(self.direction.T @ self.direction - np.eye(3)).max() < RIGHT_ANGLE_COSINE:
+        cosines_between_axes = self.direction.T @ self.direction - np.eye(3)
+        if np.abs(cosines_between_axes).max() < _RIGHT_ANGLE_COSINE:
             return np.diag(self.spacing_mm)
-        return self.direction * self.spacing_mm
+        return self._steps_lps
 
     def to_lps(self, indices: ArrayLike) -> Array:
-        return np.asarray(indices) @ (self.direction * self.spacing_mm).T + self.origin_mm
+        """Turns one array index, or (n, 3) of them, into LPS millimetres. They may be fractional."""
+        return np.asarray(indices) @ self._steps_lps.T + self.origin_mm
 
     def to_index(self, points_lps: ArrayLike) -> Array:
-        return (np.asarray(points_lps) - self.origin_mm) @ self._lps_to_steps
-
-    @cached_property
-    def _lps_to_steps(self) -> Array:
-        return np.linalg.inv(self.direction * self.spacing_mm).T
+        """Turns one point in LPS millimetres, or (n, 3) of them, into fractional array indices."""
+        from_origin = np.asarray(points_lps) - self.origin_mm
+        return from_origin @ self._inverse_steps.T
 
     def corners(self, margin: float = 0.0) -> Array:
         """The eight corner voxels' indices, moved outwards by `margin` voxels."""
-        return np.array(list(itertools.product(*[(-margin, length - 1 + margin) for length in self.shape])))
+        ends_by_axis = [(-margin, length - 1 + margin) for length in self.shape]
+        return np.array(list(itertools.product(*ends_by_axis)))
+
+    def corners_in(self, other: "Grid", margin: float = 0.0) -> Array:
+        """The same corners, as fractional indices of another grid."""
+        corners_lps = self.to_lps(self.corners(margin))
+        return other.to_index(corners_lps)
 
     def part(self, start: ArrayLike, shape: ArrayLike) -> "Grid":
         """A box of this lattice, which may reach beyond this grid."""
-        return replace(self, shape=tuple(int(n) for n in np.asarray(shape)), origin_mm=self.to_lps(start))
+        return replace(self, shape=_as_shape(shape), origin_mm=self.to_lps(start))
 
     def offset_in(self, other: "Grid") -> Array | None:
-        """This grid's first index in `other`, or None if their voxels do not coincide."""
+        """This grid's first index in `other`, or None if their voxels do not coincide.
+
+        Two lattices drift apart linearly, so if the corners coincide, all voxels do.
+        """
         corners = self.corners()
-        offsets = other.to_index(self.to_lps(corners)) - corners
-        whole = np.rint(offsets[0])
-        if np.linalg.norm(offsets - whole, axis=1).max() >= SAME_PLACE_VOXELS:
+        corner_offsets = other.to_index(self.to_lps(corners)) - corners
+        whole_offset = np.rint(corner_offsets[0])
+        drift_voxels = np.linalg.norm(corner_offsets - whole_offset, axis=1)
+        if drift_voxels.max() >= SAME_PLACE_VOXELS:
             return None
-        return whole.astype(np.int64)
+        return whole_offset.astype(np.int64)
 
     def is_same(self, other: "Grid") -> bool:
+        """Whether both have the same voxels in the same order, apart from the rounding in a header."""
+        if self.shape != other.shape:
+            return False
         offset = self.offset_in(other)
-        return self.shape == other.shape and offset is not None and not offset.any()
+        return offset is not None and not offset.any()
 
     def overlaps(self, other: "Grid") -> bool:
         """Whether the box around `other`, along this grid's axes, reaches into this grid."""
-        corners = self.to_index(other.to_lps(other.corners(margin=0.5)))
+        corners = other.corners_in(self, margin=0.5)
         starts_before_the_end = corners.min(axis=0) < np.array(self.shape) - 0.5
         ends_after_the_start = corners.max(axis=0) > -0.5
         return bool((starts_before_the_end & ends_after_the_start).all())
 
     def describe(self) -> str:
-        size = " x ".join(str(length) for length in self.shape[::-1])
-        return f"{size} voxels of {' x '.join(f'{step:.4g}' for step in self.spacing_mm[::-1])} mm"
+        """Size and spacing for a message, in a file's (i, j, k) order."""
+        size = " x ".join(map(str, reversed(self.shape)))
+        spacing = " x ".join(f"{step:.4g}" for step in self.spacing_mm[::-1])
+        return f"{size} voxels of {spacing} mm"
+
+    @property
+    def _steps_lps(self) -> Array:
+        """Each column is the vector from a voxel to the next along that axis."""
+        return self.direction * self.spacing_mm
+
+    @cached_property
+    def _inverse_steps(self) -> Array:
+        return np.linalg.inv(self._steps_lps)
 
 
 # Gives the grid of a case's image, if it has one. It may read that image, so ask only at need.
@@ -111,4 +142,10 @@ def no_grid() -> None:
 
 
 def lps_to_ras(points: ArrayLike) -> Array:
-    return np.asarray(points) * LPS_TO_RAS.diagonal()[:3]
+    """Converts one point or vector, or (n, 3) of them. It converts RAS to LPS just as well."""
+    signs = LPS_TO_RAS.diagonal()[:3]
+    return np.asarray(points) * signs
+
+
+def _as_shape(lengths: ArrayLike) -> tuple[int, ...]:
+    return tuple(map(int, np.asarray(lengths)))

@@ -1,7 +1,9 @@
 """Labelled voxels, as one file or scene node holds them."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 import numpy as np
 
@@ -9,6 +11,8 @@ from ..base.errors import InputError
 from ..base.findings import Code, Finding
 from .grid import Array, Grid
 from .volume import Volume
+
+_MAX_LABEL_DIGITS = 19  # any such number fits 64 bits
 
 
 @dataclass(frozen=True)
@@ -22,16 +26,22 @@ class Segment:
 
     @property
     def title(self) -> str:
+        """Its name, or else its value."""
         return self.name or str(self.value)
 
     @property
     def is_named(self) -> bool:
-        return not (self.title.isascii() and self.title.isdecimal() and len(self.title) < 20)
+        """Whether its title is more than a label's number."""
+        title = self.title
+        is_number = title.isascii() and title.isdecimal() and len(title) <= _MAX_LABEL_DIGITS
+        return not is_number
 
     @property
     def number(self) -> int:
         """The label it stands for, which a label map may have changed from its stored value."""
-        return self.value if self.is_named else int(self.title)
+        if self.is_named:
+            return self.value
+        return int(self.title)
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,36 +65,59 @@ class Segmentation:
 
     def noting(self, code: Code, words: str) -> "Segmentation":
         """The same segmentation with one more finding, whose message starts with its name."""
-        return replace(self, findings=(*self.findings, code.finding(f"{self.name}: {words}")))
+        finding = code.finding(f"{self.name}: {words}")
+        return replace(self, findings=(*self.findings, finding))
 
     def refusal(self, code: Code, words: str) -> InputError:
         """The error to raise if it cannot be used. It carries the findings so far."""
         return InputError(code, f"{self.name}: {words}", self.findings)
 
-    def with_layers(self, extent: Grid, change: Callable[[Volume], Volume]) -> "Segmentation":
-        return replace(self, extent=extent, layers=tuple(map(change, self.layers)))
+    def with_layers(self, extent: Grid, layers: Iterable[Volume]) -> "Segmentation":
+        """The same segments on another lattice. The new layers stand for the old ones, in their order."""
+        return replace(self, extent=extent, layers=tuple(layers))
 
     def with_segments(self, segments: Iterable[Segment]) -> "Segmentation":
+        """The same layers, in which only these segments count as foreground."""
         return replace(self, segments=tuple(segments))
 
     def layers_of(self, segments: Iterable[Segment]) -> list[Volume]:
-        return [self.layers[index] for index in sorted({segment.layer for segment in segments})]
+        """The layers that hold these segments, each once and in order."""
+        indices = {segment.layer for segment in segments}
+        return [self.layers[index] for index in sorted(indices)]
 
     def painted(self, grid: Grid, labels: Mapping[Segment, int]) -> Array:
-        """The given segments under new labels, on a box of this lattice. In overlaps, the higher wins."""
+        """A new array of the given segments under new labels, on a box of this lattice.
+
+        Where segments overlap, the higher label wins. Without any segments, it is all background.
+        """
         dtype = np.min_scalar_type(max(labels.values(), default=0))
-        result = None
-        for index in {segment.layer for segment in labels}:
-            layer = self.layers[index]
-            table = np.zeros(int(layer.voxels.max()) + 1, dtype)
-            for segment, label in labels.items():
-                if segment.layer == index:
-                    table[segment.value] = label
-            unchanged = layer.voxels.dtype == dtype and np.array_equal(table, np.arange(table.size))
-            relabelled = layer if unchanged else Volume(table[layer.voxels], layer.grid)
-            placed = relabelled.placed_on(grid)
-            result = placed if result is None else np.maximum(result, placed, out=result)
-        return np.zeros(grid.shape, dtype) if result is None else result
+        labels_by_layer: dict[int, dict[int, int]] = defaultdict(dict)
+        for segment, label in labels.items():
+            labels_by_layer[segment.layer][segment.value] = label
+
+        painted = None
+        for index, new_labels in labels_by_layer.items():
+            placed = _relabelled(self.layers[index], new_labels, dtype).placed_on(grid)
+            if painted is None:
+                painted = placed
+            else:
+                np.maximum(painted, placed, out=painted)
+        if painted is None:
+            return np.zeros(grid.shape, dtype)
+        return painted
 
     def union(self, grid: Grid) -> Array:
+        """All segments as 1, on a box of this lattice."""
         return self.painted(grid, dict.fromkeys(self.segments, 1))
+
+
+def _relabelled(layer: Volume, new_labels: dict[int, int], dtype: np.dtype[Any]) -> Volume:
+    """Replaces each value by its new label, and those without one by 0."""
+    value_count = int(layer.voxels.max()) + 1
+    table = np.zeros(value_count, dtype)
+    for value, label in new_labels.items():
+        table[value] = label
+    changes_nothing = layer.voxels.dtype == dtype and np.array_equal(table, np.arange(value_count))
+    if changes_nothing:
+        return layer  # the usual case, which is spared a slow pass over the voxels
+    return Volume(table[layer.voxels], layer.grid)

@@ -12,7 +12,7 @@ from .volume import Volume, enclosing_grid
 
 @dataclass(frozen=True, eq=False)
 class StoredImage:
-    """The fields mean what they do in `Segmentation`, but layers may hold any numbers."""
+    """An image or a mask as it was read. Its fields are `Segmentation`'s, but layers may hold any numbers."""
 
     name: str
     extent: Grid
@@ -25,6 +25,8 @@ class StoredImage:
 
     def with_covering_extent(self) -> "StoredImage":
         """The same image, with its extent grown to hold any foreground that lies beyond it."""
-        whole = Volume(np.broadcast_to(0, self.extent.shape), self.extent)
+        no_voxels = np.broadcast_to(0, self.extent.shape)  # takes no memory
+        whole = Volume(no_voxels, self.extent)
         filled = [layer for layer in self.layers if layer.voxels.any()]
-        return replace(self, extent=enclosing_grid(self.name, self.extent, [whole, *filled]))
+        extent = enclosing_grid(self.name, self.extent, [whole, *filled])
+        return replace(self, extent=extent)

@@ -1,9 +1,8 @@
-"""An array on a grid, and the lossless ways to crop and move it."""
+"""An array on a grid, and the ways to crop, move and resample it."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 from scipy import ndimage
@@ -13,93 +12,140 @@ from .grid import Array, Box, Grid
 from .orientation import Reorientation
 
 # Within this many voxels of a tie, resampling takes the voxel towards superior, posterior and left.
-NEAR_TIE_VOXELS = 0.01
+_NEAR_TIE_VOXELS = 0.01
 
 
 @dataclass(frozen=True, eq=False)
 class Volume:
+    """A 3D array with the grid that says where its voxels lie."""
+
     voxels: Array
     grid: Grid
 
     @classmethod
     def empty(cls, lattice: Grid) -> "Volume":
-        return cls(np.zeros((1, 1, 1), np.uint8), lattice.part((0, 0, 0), (1, 1, 1)))
+        """One voxel of background, at the lattice's first index."""
+        grid = _first_voxel_of(lattice)
+        return cls(np.zeros(grid.shape, np.uint8), grid)
 
     def mask_of(self, label: int) -> "Volume":
-        """That label's voxels as 1, cropped. One pass over the array serves all labels."""
-        box = self._label_boxes[label - 1] if label <= len(self._label_boxes) else None
+        """That label's voxels as 1, cropped. Empty if it has none."""
+        if label > len(self._label_boxes):
+            return Volume.empty(self.grid)
+        box = self._label_boxes[label - 1]
         if box is None:
             return Volume.empty(self.grid)
         part = self.within(box)
-        return Volume((part.voxels == label).view(np.uint8), part.grid)
+        is_label = part.voxels == label
+        return Volume(is_label.view(np.uint8), part.grid)
 
     @cached_property
     def _label_boxes(self) -> list[Box | None]:
+        """The bounding box of each label from 1 on. One pass over the array serves them all."""
         return ndimage.find_objects(self.voxels)
 
     def within(self, box: Box) -> "Volume":
+        """A view of a box, whose slices must all state their start."""
         voxels = self.voxels[box]
-        return Volume(voxels, self.grid.part([side.start for side in box], voxels.shape))
+        start = [span.start for span in box]
+        return Volume(voxels, self.grid.part(start, voxels.shape))
 
     def cropped(self) -> "Volume":
         """A view of the foreground's bounding box; one voxel if there is no foreground."""
         return self.within(foreground_box(self.voxels))
 
     def standardised(self) -> "Volume":
+        """A view in the standard axis order."""
         change = Reorientation.to_standard(self.grid)
-        return Volume(change.array(self.voxels), change.grid(self.grid))
+        return Volume(change.apply_to_array(self.voxels), change.apply_to_grid(self.grid))
 
     def start_in(self, grid: Grid) -> Array:
         """The first voxel's index in a grid of the same lattice."""
-        return np.rint(grid.to_index(self.grid.origin_mm)).astype(np.int64)
+        fractional_index = grid.to_index(self.grid.origin_mm)
+        return np.rint(fractional_index).astype(np.int64)
 
     def placed_on(self, grid: Grid) -> Array:
-        """The voxels on another box of the same lattice, cut or padded with zeros."""
-        return shifted(self.voxels, self.start_in(grid), grid.shape)
+        """A copy of the voxels on another box of the same lattice, cut or padded with zeros."""
+        placed = np.zeros(grid.shape, self.voxels.dtype)
+        start = self.start_in(grid)
+        shared_start = np.maximum(start, 0)
+        shared_stop = np.minimum(start + self.voxels.shape, grid.shape)
+        if (shared_start < shared_stop).all():
+            own_part = _box_between(shared_start - start, shared_stop - start)
+            placed[_box_between(shared_start, shared_stop)] = self.voxels[own_part]
+        return placed
 
     def sampled_on(self, grid: Grid, order: int = 0) -> Array:
-        """The values at any other grid's voxel centres: nearest neighbour, or linear for order 1."""
-        matrix = np.linalg.inv(self.grid.index_to_lps) @ grid.index_to_lps
-        offset = matrix[:3, 3] + (NEAR_TIE_VOXELS if order == 0 else 0.0)
+        """The values at any other grid's voxel centres: nearest neighbour, or linear for order 1.
+
+        Outside this volume they are 0.
+        """
+        to_own_index = np.linalg.inv(self.grid.index_to_lps) @ grid.index_to_lps
+        offset = to_own_index[:3, 3]
+        if order == 0:
+            offset = offset + _NEAR_TIE_VOXELS
         return ndimage.affine_transform(
-            self.voxels, matrix[:3, :3], offset, grid.shape, order=order, mode="grid-constant"
+            self.voxels,
+            matrix=to_own_index[:3, :3],
+            offset=offset,
+            output_shape=grid.shape,
+            order=order,
+            mode="grid-constant",
         )
 
 
 def foreground_box(*arrays: Array) -> Box:
     """The smallest box around the non-zero voxels of equally shaped 3D arrays, or else the first voxel."""
-    slices = np.zeros(arrays[0].shape[0], bool)
-    plane = np.zeros(arrays[0].shape[1:], bool)
+    shape = arrays[0].shape
+    filled_slices = np.zeros(shape[0], bool)
+    filled_pixels = np.zeros(shape[1:], bool)
     for voxels in arrays:
-        # Unsigned maxima are several times faster than any(), and give the same answer.
-        project = np.max if voxels.dtype.kind == "u" else np.any
-        filled: Any = project(voxels, axis=(1, 2)) != 0
-        if filled.any():
-            slices |= filled
-            plane |= project(voxels[_span(filled)], axis=0) != 0
-    return _span(slices), _span(plane.max(axis=1)), _span(plane.max(axis=0))
-
-
-def _span(filled: Array) -> slice:
-    where = np.flatnonzero(filled)
-    return slice(int(where[0]), int(where[-1]) + 1) if where.size else slice(0, 1)
-
-
-def shifted(voxels: Array, start: Array, shape: tuple[int, ...]) -> Array:
-    """A zero array of `shape` with `voxels` put at `start`. What falls outside is cut off."""
-    result = np.zeros(shape, voxels.dtype)
-    low, high = np.maximum(start, 0), np.minimum(start + voxels.shape, shape)
-    if (low < high).all():
-        result[tuple(map(slice, low, high))] = voxels[tuple(map(slice, low - start, high - start))]
-    return result
+        own_slices = _has_foreground(voxels, axis=(1, 2))
+        if own_slices.any():
+            filled_slices |= own_slices
+            filled_pixels |= _has_foreground(voxels[_span(own_slices)], axis=0)
+    filled_rows = filled_pixels.max(axis=1)
+    filled_columns = filled_pixels.max(axis=0)
+    return _span(filled_slices), _span(filled_rows), _span(filled_columns)
 
 
 def enclosing_grid(name: str, lattice: Grid, volumes: Iterable[Volume]) -> Grid:
-    """The smallest box of `lattice` that holds volumes of that lattice."""
-    boxes = [(volume.start_in(lattice), volume.grid.shape) for volume in volumes]
-    if not boxes:
-        return lattice.part((0, 0, 0), (1, 1, 1))
-    low = np.min([start for start, _ in boxes], axis=0)
-    shape = np.max([start + shape for start, shape in boxes], axis=0) - low
+    """The smallest box of `lattice` that holds volumes of that lattice; one voxel if there are none.
+
+    Raises InputError, with `name` in its message, if the box is past the limit of an image's size.
+    """
+    starts = []
+    stops = []
+    for volume in volumes:
+        volume_start = volume.start_in(lattice)
+        starts.append(volume_start)
+        stops.append(volume_start + volume.grid.shape)
+    if not starts:
+        return _first_voxel_of(lattice)
+    start = np.min(starts, axis=0)
+    shape = np.max(stops, axis=0) - start
     limits.check_shape(f"{name}, on the reference's grid", shape[::-1].tolist())
-    return lattice.part(low, shape)
+    return lattice.part(start, shape)
+
+
+def _has_foreground(voxels: Array, axis: int | tuple[int, ...]) -> Array:
+    if voxels.dtype.kind == "u":
+        # Several times faster than any(), and without negative values the answer is the same.
+        return voxels.max(axis=axis) != 0
+    return np.asarray(voxels.any(axis=axis))
+
+
+def _span(is_filled: Array) -> slice:
+    """From the first true entry to the last, or just the first entry if none is true."""
+    filled = np.flatnonzero(is_filled)
+    if not filled.size:
+        return slice(0, 1)
+    return slice(int(filled[0]), int(filled[-1]) + 1)
+
+
+def _box_between(start: Array, stop: Array) -> Box:
+    return tuple(map(slice, start, stop))
+
+
+def _first_voxel_of(lattice: Grid) -> Grid:
+    return lattice.part(start=(0, 0, 0), shape=(1, 1, 1))
