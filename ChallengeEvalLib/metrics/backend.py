@@ -2,6 +2,7 @@
 
 import functools
 from collections.abc import Collection, Sequence
+from dataclasses import dataclass
 from typing import Protocol
 
 from ..base.errors import ChallengeEvalError, MissingPackageError
@@ -9,21 +10,25 @@ from ..geometry.grid import Array
 from .cpu import CpuBackend
 from .measured_mask import MeasuredMask
 
-NAMES = ("auto", "cpu", "cupy")
+_NAMES = ("auto", "cpu", "cupy")
 # Estimates: CuPy takes seconds to start, in which the CPU scores some twenty large CT pairs.
 _LARGE_PAIR_VOXELS = 2**24
 _LARGE_RUN_VOXELS = 2**31
 
 
 class Backend(Protocol):
+    """What `compare` needs. Every backend must give the same boundaries and distances."""
+
     name: str
 
     def measure(
         self, arrays: Sequence[Array], steps_mm: Array, axes: Sequence[int], wanted: Collection[int] | None
     ) -> dict[int, tuple[MeasuredMask, MeasuredMask]]:
-        """The reference's and the prediction's mask, for each label that either array has.
+        """Measures the reference's and the prediction's mask, for each label that either array has.
 
-        Only the `wanted` labels get distances; all do for None. Raises MemoryError if it has no room.
+        `arrays` are the reference and the prediction. Neighbours count along `axes`, and runs lie along the
+        last of them. Only the `wanted` labels get distances; all do for None.
+        Raises MemoryError if it has no room.
         """
 
 
@@ -31,33 +36,53 @@ CPU: Backend = CpuBackend()
 
 
 def choose_backend(name: str, voxels: int, pairs: int = 1) -> Backend:
-    """`voxels` is the size of one compared array, and `pairs` how many such pairs the run has."""
+    """The backend of that name. "auto" is the GPU if there is one and the run repays its start.
+
+    `voxels` is the size of one compared array, and `pairs` how many such pairs the run has.
+    """
     check_backend(name)
+    if name == "cpu":
+        return CPU
     is_large = voxels >= _LARGE_PAIR_VOXELS and voxels * pairs >= _LARGE_RUN_VOXELS
-    gpu = _gpu() if name == "cupy" or (name == "auto" and is_large) else CPU
-    return CPU if isinstance(gpu, str) else gpu
+    if name == "auto" and not is_large:
+        return CPU
+    gpu = _start_gpu()
+    if isinstance(gpu, _NoGpu):
+        return CPU
+    return gpu
 
 
 def check_backend(name: str) -> None:
-    if name not in NAMES:
-        raise ChallengeEvalError(f"Unknown backend {name!r}. The backends are {', '.join(NAMES)}.")
-    if name == "cupy" and isinstance(cause := _gpu(), str):
-        raise MissingPackageError(f"The cupy backend cannot run: {cause}. Use the cpu backend, or mend that.")
+    """Raises ChallengeEvalError for an unknown name, and for "cupy" where that cannot run."""
+    if name not in _NAMES:
+        raise ChallengeEvalError(f"Unknown backend {name!r}. The backends are {', '.join(_NAMES)}.")
+    if name != "cupy":
+        return
+    gpu = _start_gpu()
+    if isinstance(gpu, _NoGpu):
+        message = f"The cupy backend cannot run: {gpu.cause}. Use the cpu backend, or mend that."
+        raise MissingPackageError(message)
+
+
+@dataclass(frozen=True)
+class _NoGpu:
+    cause: str
 
 
 @functools.cache
-def _gpu() -> Backend | str:
-    """The GPU backend, or why there is none."""
+def _start_gpu() -> Backend | _NoGpu:
+    """Imports CuPy and compiles the kernels. A failure is returned, so that it is cached too."""
     try:
         import cupy
     except ImportError as error:
-        cause = str(error.__cause__ or error).strip().splitlines()[-1]
-        return f"CuPy, which the 'cuda12' and 'cuda13' extras bring, cannot be imported ({cause})"
-    from .gpu import SOURCE, GpuBackend
+        explanation = str(error.__cause__ or error).strip()
+        last_line = explanation.splitlines()[-1]
+        return _NoGpu(f"CuPy, which the 'cuda12' and 'cuda13' extras bring, cannot be imported ({last_line})")
+    from .gpu import KERNELS_PATH, GpuBackend
 
     try:
-        module = cupy.RawModule(code=SOURCE.read_text(encoding="utf-8"))
-        module.compile()
+        kernels = cupy.RawModule(code=KERNELS_PATH.read_text(encoding="utf-8"))
+        kernels.compile()
     except Exception as error:  # CuPy has no common base for a missing driver, device or compiler
-        return f"CuPy finds no usable NVIDIA GPU ({str(error).strip():.200})"
-    return GpuBackend(cupy, module.get_function, cupy.asnumpy)
+        return _NoGpu(f"CuPy finds no usable NVIDIA GPU ({str(error).strip():.200})")
+    return GpuBackend(array_module=cupy, get_kernel=kernels.get_function, to_host=cupy.asnumpy)

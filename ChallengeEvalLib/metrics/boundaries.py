@@ -1,4 +1,7 @@
-"""The boundary voxels of every label, found in one pass."""
+"""The boundary voxels of every label, found in one pass.
+
+A voxel's position is its index in the flattened array. Positions are cheaper to work with than three indices.
+"""
 
 import itertools
 import math
@@ -15,27 +18,34 @@ from ..geometry.grid import Array
 _PIECE_VOXELS = 2**18
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class PaddedBox:
-    """The box that flat positions refer to. With a margin, a neighbour is always a fixed offset away."""
+    """The box that positions refer to. With a margin, a neighbour is always a fixed offset away."""
 
     start: Array  # the first voxel, as an index of the original array
     shape: tuple[int, ...]
 
     @cached_property
     def strides(self) -> Array:
-        return np.array([self.shape[1] * self.shape[2], self.shape[2], 1])
+        """How much a step along each axis adds to a position."""
+        _, rows_per_slice, row_length = self.shape
+        return np.array([rows_per_slice * row_length, row_length, 1])
 
     @property
     def size(self) -> int:
         return math.prod(self.shape)
 
     def indices(self, positions: Array) -> Array:
-        """Flat positions as (n, 3) indices of the original array."""
-        rows = positions // self.shape[2]
-        slices = rows // self.shape[1]
-        columns = slices, rows - slices * self.shape[1], positions - rows * self.shape[2]
-        return (np.array(columns) + self.start[:, None]).T
+        """Turns positions into (n, 3) indices of the original array."""
+        _, rows_per_slice, row_length = self.shape
+        # Faster than unravel_index or divmod.
+        rows_before = positions // row_length
+        slices = rows_before // rows_per_slice
+        rows = rows_before - slices * rows_per_slice
+        columns = positions - rows_before * row_length
+        by_axis = np.array([slices, rows, columns])
+        by_axis += self.start[:, None]
+        return by_axis.T
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -43,7 +53,7 @@ class Boundary:
     """One mask's boundary voxels. Every array has an entry for each."""
 
     box: PaddedBox
-    positions: Array  # flat and sorted
+    positions: Array  # sorted
     inside_other: Array  # whether the other mask has that voxel
     distances_mm: Array  # to the other mask's boundary; empty if either mask is, or if none were wanted
 
@@ -54,39 +64,52 @@ class Boundary:
 
     def index(self, which: int) -> Array:
         """One voxel's indices, without working out those of all."""
-        return self.box.indices(self.positions[which : which + 1])[0]
+        position = self.positions[which : which + 1]
+        return self.box.indices(position)[0]
 
 
 def boundary_positions(flat: Array, strides: Sequence[int]) -> Array:
-    """The sorted positions of labelled voxels with a different neighbour at plus or minus any stride."""
+    """The sorted positions of the labelled voxels that differ from a neighbour, a stride before or after.
+
+    `flat` is a flattened label array with a margin of background, so that no neighbour wraps around an edge.
+    """
     margin = max(strides)
+    end = flat.size - margin
     found = [np.empty(0, np.intp)]
-    for low in range(margin, flat.size - margin, _PIECE_VOXELS):
-        high = min(low + _PIECE_VOXELS, flat.size - margin)
-        piece = flat[low:high]
-        labelled = piece != 0
-        if not labelled.any():
+    for start in range(margin, end, _PIECE_VOXELS):
+        stop = min(start + _PIECE_VOXELS, end)
+        piece = flat[start:stop]
+        is_labelled = piece != 0
+        if not is_labelled.any():
             continue
-        differs = np.zeros(piece.size, bool)
+        is_boundary = np.zeros(piece.size, bool)
         for stride in strides:
-            differs |= piece != flat[low - stride : high - stride]
-            differs |= piece != flat[low + stride : high + stride]
-        differs &= labelled
-        found.append(differs.nonzero()[0] + low)
+            is_boundary |= piece != flat[start - stride : stop - stride]
+            is_boundary |= piece != flat[start + stride : stop + stride]
+        is_boundary &= is_labelled
+        found.append(is_boundary.nonzero()[0] + start)
     return np.concatenate(found)
 
 
 def group_by_label(flat: Array, positions: Array) -> dict[int, Array]:
+    """Divides sorted positions by their label in `flat`. Each group stays sorted."""
     labels = flat[positions]
     if labels.size and labels.min() == labels.max():
         return {int(labels[0]): positions}
-    order = np.argsort(labels, kind="stable")
-    positions = positions[order]
-    return {label: positions[span] for label, span in label_spans(labels[order]).items()}
+    by_label = np.argsort(labels, kind="stable")
+    grouped_positions = positions[by_label]
+    spans = label_spans(labels[by_label])
+    return {label: grouped_positions[span] for label, span in spans.items()}
 
 
-def label_spans(labels: Array) -> dict[int, slice]:
-    """Where each label lies in a sorted array."""
-    cuts = [0, *(np.flatnonzero(labels[1:] != labels[:-1]) + 1), labels.size] if labels.size else []
-    limits.check_count("The label array", len(cuts) - 1, limits.MAX_LABELS, "labels")
-    return {int(labels[low]): slice(low, high) for low, high in itertools.pairwise(cuts)}
+def label_spans(sorted_labels: Array) -> dict[int, slice]:
+    """Where each label lies in a sorted array. Raises InputError if there are too many labels."""
+    if not sorted_labels.size:
+        return {}
+    changes = np.flatnonzero(sorted_labels[1:] != sorted_labels[:-1]) + 1
+    limits.check_count("The label array", changes.size + 1, limits.MAX_LABELS, "labels")
+    spans = {}
+    for start, stop in itertools.pairwise([0, *changes, sorted_labels.size]):
+        label = int(sorted_labels[start])
+        spans[label] = slice(start, stop)
+    return spans

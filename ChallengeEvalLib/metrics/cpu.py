@@ -9,8 +9,8 @@ from ..geometry.grid import Array
 from ..geometry.volume import foreground_box
 from .boundaries import Boundary, PaddedBox, boundary_positions, group_by_label
 from .measured_mask import MeasuredMask
-from .nearest import PROBES, nearest_distances
-from .neighbourhood import neighbourhood
+from .nearest import nearest_distances
+from .nearest.neighbours import margin_needed
 from .overlap import RunEnds
 
 _NO_POSITIONS = np.empty(0, np.intp)
@@ -22,8 +22,8 @@ class CpuBackend:
     def measure(
         self, arrays: Sequence[Array], steps_mm: Array, axes: Sequence[int], wanted: Collection[int] | None
     ) -> dict[int, tuple[MeasuredMask, MeasuredMask]]:
-        margin = neighbourhood(steps_mm, PROBES).reach
-        box, padded = _crop_and_pad(arrays, margin)
+        """See `Backend.measure`."""
+        box, padded = _crop_and_pad(arrays, margin_needed(steps_mm))
         strides = box.strides[list(axes)].tolist()
         reference, prediction = (_Labels.of(flat, strides) for flat in padded)
         measurer = _Measurer(
@@ -64,7 +64,9 @@ class _Measurer:
         distances_mm = np.empty(0)
         if with_distances and positions.size and targets.size:
             self.is_target[targets] = True
-            distances_mm = nearest_distances(positions, targets, self.is_target, self.box, self.steps_mm)
+            distances_mm = nearest_distances(
+                positions, targets, is_target=self.is_target, box=self.box, steps_mm=self.steps_mm
+            )
             self.is_target[targets] = False
         boundary = Boundary(
             box=self.box,
@@ -75,7 +77,7 @@ class _Measurer:
         stride = self.box.strides[self.run_axis]
         is_start = own.flat[positions - stride] != label
         is_end = own.flat[positions + stride] != label
-        return MeasuredMask(boundary, RunEnds(boundary, self.run_axis, is_start, is_end))
+        return MeasuredMask(boundary, RunEnds(boundary, axis=self.run_axis, is_start=is_start, is_end=is_end))
 
 
 def _crop_and_pad(arrays: Sequence[Array], margin: Array) -> tuple[PaddedBox, list[Array]]:

@@ -1,4 +1,8 @@
-"""The CuPy backend: the host's part of `kernels.cu`."""
+"""The CuPy backend: the host's part of `kernels.cu`.
+
+A boundary voxel is one 64-bit key, with its label above its position. Sorted keys are therefore grouped by
+label, and one launch finds the distances of all labels.
+"""
 
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
@@ -6,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike, DTypeLike
 
 from ..geometry.grid import Array
 from .boundaries import Boundary, PaddedBox, label_spans
@@ -13,96 +18,213 @@ from .measured_mask import MeasuredMask
 from .neighbourhood import neighbourhood
 from .overlap import RunEnds
 
-SOURCE = Path(__file__).with_name("kernels.cu")
-_PROBES = 1024
-_TILE = 64
-_BLOCK = 256
-_STARTS_RUN, _ENDS_RUN, _INSIDE_OTHER = 2, 4, 8
-_POSITION_MASK = 2**32 - 1
+KERNELS_PATH = Path(__file__).with_name("kernels.cu")
+
+DeviceArray = Any  # CuPy brings no usable types
+
+_MAX_OFFSETS = 1024
+_KEYS_PER_TILE = 64
+_THREADS_PER_BLOCK = 256
+
+# These must agree with kernels.cu.
+_STARTS_RUN = 2
+_ENDS_RUN = 4
+_INSIDE_OTHER = 8
+_BOUNDS_PER_TILE = 6
+_POSITION_BITS = 32
+_POSITION_MASK = 2**_POSITION_BITS - 1
+_MAX_LABEL = 2**31 - 1  # keys are signed
 
 
-@dataclass(frozen=True, eq=False)
-class _DeviceBoundary:
-    """Arrays on the device."""
+@dataclass(frozen=True, eq=False, kw_only=True)
+class _Classified:
+    """One label array with its boundary voxels. All is on the device, unless it says otherwise."""
 
-    labels: Any
-    flags: Any
-    keys: Any
+    shape: DeviceArray
+    labels: DeviceArray  # flat
+    flags: DeviceArray  # a byte for each voxel; 0 unless it is on a boundary
+    keys: DeviceArray  # sorted
+    host_keys: Array
+    spans: dict[int, slice]  # where each label's keys lie
 
 
+@dataclass(eq=False, kw_only=True)
 class GpuBackend:
-    """`xp` is CuPy. The tests give NumPy instead, with the same kernels compiled for the CPU."""
+    """Runs the kernels through CuPy. The tests give it NumPy, and the same kernels compiled for the CPU."""
 
-    name = "cupy"
-
-    def __init__(self, xp: Any, kernel: Callable[[str], Any], to_host: Callable[[Any], Array]) -> None:
-        self._xp, self._kernel, self._to_host = xp, kernel, to_host
+    array_module: Any
+    get_kernel: Callable[[str], Any]
+    to_host: Callable[[DeviceArray], Array]
+    name: str = "cupy"
 
     def measure(
         self, arrays: Sequence[Array], steps_mm: Array, axes: Sequence[int], wanted: Collection[int] | None
     ) -> dict[int, tuple[MeasuredMask, MeasuredMask]]:
-        dtype = np.result_type(*arrays)
-        if arrays[0].size > _POSITION_MASK or (dtype.itemsize > 2 and max(map(np.max, arrays)) >= 2**31):
-            raise MemoryError("a label and a position must fit one key")
-        dtype = dtype if dtype.itemsize <= 4 else np.dtype(np.uint32)
-        labels = [self._xp.asarray(np.ascontiguousarray(voxels, dtype)).ravel() for voxels in arrays]
-        shape = self._xp.asarray(np.array(arrays[0].shape, np.int64))
-        boundaries = [self._boundary(labels[own], labels[1 - own], shape, axes) for own in (0, 1)]
-        keys = [self._to_host(boundary.keys) for boundary in boundaries]
-        spans = [label_spans(side >> 32) for side in keys]
-        shared = {label for label in spans[0].keys() & spans[1].keys() if wanted is None or label in wanted}
-        box = PaddedBox(np.zeros(3, np.int64), arrays[0].shape)
+        """See `Backend.measure`."""
+        dtype = _label_type(arrays)
+        reference_labels = self._to_device(arrays[0], dtype).ravel()
+        prediction_labels = self._to_device(arrays[1], dtype).ravel()
+        shape = self._to_device(arrays[0].shape, np.int64)
+        reference = self._classify(reference_labels, prediction_labels, shape, axes)
+        prediction = self._classify(prediction_labels, reference_labels, shape, axes)
 
-        def masks_of(own: int) -> dict[int, MeasuredMask]:
-            boundary, positions = boundaries[own], keys[own] & _POSITION_MASK
-            flags = self._to_host(boundary.flags[boundary.keys & _POSITION_MASK])
-            marks = [flags & bit != 0 for bit in (_STARTS_RUN, _ENDS_RUN, _INSIDE_OTHER)]
-            distances = (
-                self._nearest(boundary, boundaries[1 - own], shape, steps_mm) if shared else np.empty(0)
-            )
-            masks = {}
-            for label, span in spans[own].items():
-                found = Boundary(
-                    box=box,
-                    positions=positions[span],
-                    inside_other=marks[2][span],
-                    distances_mm=distances[span if label in shared else slice(0)],
-                )
-                masks[label] = MeasuredMask(found, RunEnds(found, axes[-1], marks[0][span], marks[1][span]))
-            return masks
+        with_distances = reference.spans.keys() & prediction.spans.keys()
+        if wanted is not None:
+            with_distances.intersection_update(wanted)
+        from_reference = from_prediction = np.empty(0)
+        if with_distances:
+            from_reference = self._nearest_distances(reference, prediction, steps_mm)
+            from_prediction = self._nearest_distances(prediction, reference, steps_mm)
 
-        reference, prediction, empty = masks_of(0), masks_of(1), MeasuredMask.empty()
-        return {n: (reference.get(n, empty), prediction.get(n, empty)) for n in {*reference, *prediction}}
+        box = PaddedBox(start=np.zeros(3, np.int64), shape=arrays[0].shape)
+        splitter = _Splitter(box=box, run_axis=axes[-1], with_distances=with_distances)
+        in_reference = splitter.split(reference, self._boundary_flags(reference), from_reference)
+        in_prediction = splitter.split(prediction, self._boundary_flags(prediction), from_prediction)
 
-    def _boundary(self, own: Any, other: Any, shape: Any, axes: Sequence[int]) -> _DeviceBoundary:
-        xp = self._xp
-        flags = xp.empty(own.size, np.uint8)
-        self._launch("classify", own.size, own, other, own.itemsize, shape, sum(2**a for a in axes), flags)
-        positions = xp.flatnonzero(flags)
-        return _DeviceBoundary(own, flags, xp.sort((own[positions].astype(np.int64) << 32) | positions))
+        empty = MeasuredMask.empty()
+        masks = {}
+        for label in {*in_reference, *in_prediction}:
+            masks[label] = in_reference.get(label, empty), in_prediction.get(label, empty)
+        return masks
 
-    def _nearest(
-        self, source: _DeviceBoundary, target: _DeviceBoundary, shape: Any, steps_mm: Array
-    ) -> Array:
-        xp, near = self._xp, neighbourhood(steps_mm, _PROBES)
-        tiles = -(-target.keys.size // _TILE)
-        boxes, distances = xp.empty(6 * tiles, np.int32), xp.empty(source.keys.size, np.float64)
-        self._launch("bound_tiles", tiles, target.keys, target.keys.size, _TILE, shape, boxes)
-        spacing = np.linalg.norm(steps_mm, axis=0)
-        floors = spacing * np.linalg.svd(steps_mm / spacing, compute_uv=False).min()
-        offsets, lengths, steps, floors = (
-            xp.asarray(np.ascontiguousarray(table))
-            for table in (near.offsets.astype(np.int32), near.lengths_mm, steps_mm.astype(float), floors)
+    def _classify(
+        self, labels: DeviceArray, other_labels: DeviceArray, shape: DeviceArray, axes: Sequence[int]
+    ) -> _Classified:
+        axis_bits = sum(1 << axis for axis in axes)
+        flags = self.array_module.empty(labels.size, np.uint8)
+        self._launch(
+            "classify",
+            count=labels.size,
+            own=labels,
+            other=other_labels,
+            width=labels.itemsize,
+            shape=shape,
+            axes=axis_bits,
+            flags=flags,
         )
+        positions = self.array_module.flatnonzero(flags)
+        boundary_labels = labels[positions].astype(np.int64)
+        keys = self.array_module.sort((boundary_labels << _POSITION_BITS) | positions)
+        host_keys = self.to_host(keys)
+        return _Classified(
+            shape=shape,
+            labels=labels,
+            flags=flags,
+            keys=keys,
+            host_keys=host_keys,
+            spans=label_spans(host_keys >> _POSITION_BITS),
+        )
+
+    def _boundary_flags(self, classified: _Classified) -> Array:
+        """The flags of each key's voxel, on the host."""
+        positions = classified.keys & _POSITION_MASK
+        return self.to_host(classified.flags[positions])
+
+    def _nearest_distances(self, sources: _Classified, targets: _Classified, steps_mm: Array) -> Array:
+        """For each source key, the distance in mm to the nearest target of its label, if it has any."""
+        boxes = self._bound_tiles(targets)
+        near = neighbourhood(steps_mm, _MAX_OFFSETS)
+        distances_mm = self.array_module.empty(sources.keys.size, np.float64)
         self._launch(
             "nearest",
-            *(source.keys.size, source.keys, target.keys, target.keys.size),
-            *(target.labels, target.labels.itemsize, target.flags, shape),
-            *(offsets, lengths, lengths.size),
-            *(boxes, _TILE, steps, floors, distances),
+            count=sources.keys.size,
+            sources=sources.keys,
+            targets=targets.keys,
+            target_count=targets.keys.size,
+            target_labels=targets.labels,
+            width=targets.labels.itemsize,
+            target_flags=targets.flags,
+            shape=targets.shape,
+            offsets=self._to_device(near.offsets, np.int32),
+            lengths=self._to_device(near.lengths_mm, np.float64),
+            offset_count=near.lengths_mm.size,
+            boxes=boxes,
+            tile=_KEYS_PER_TILE,
+            steps=self._to_device(steps_mm, np.float64),
+            floors=self._to_device(_step_floors_mm(steps_mm), np.float64),
+            distances=distances_mm,
         )
-        return self._to_host(distances)
+        return self.to_host(distances_mm)
 
-    def _launch(self, name: str, count: int, *arguments: Any) -> None:
-        typed = tuple(np.int64(value) if isinstance(value, int) else value for value in (count, *arguments))
-        self._kernel(name)((-(-count // _BLOCK),), (_BLOCK,), typed)
+    def _bound_tiles(self, targets: _Classified) -> DeviceArray:
+        tile_count = _divide_rounding_up(targets.keys.size, _KEYS_PER_TILE)
+        boxes = self.array_module.empty(_BOUNDS_PER_TILE * tile_count, np.int32)
+        self._launch(
+            "bound_tiles",
+            count=tile_count,
+            keys=targets.keys,
+            key_count=targets.keys.size,
+            tile=_KEYS_PER_TILE,
+            shape=targets.shape,
+            boxes=boxes,
+        )
+        return boxes
+
+    def _to_device(self, values: ArrayLike, dtype: DTypeLike) -> DeviceArray:
+        return self.array_module.asarray(np.ascontiguousarray(values, dtype))
+
+    def _launch(self, kernel_name: str, *, count: int, **arguments: int | DeviceArray) -> None:
+        """Runs `count` threads. A kernel takes its arguments by position, so give them in its own order."""
+        typed_arguments = []
+        for argument in (count, *arguments.values()):
+            if isinstance(argument, int):
+                argument = np.int64(argument)
+            typed_arguments.append(argument)
+        block_count = _divide_rounding_up(count, _THREADS_PER_BLOCK)
+        kernel = self.get_kernel(kernel_name)
+        kernel((block_count,), (_THREADS_PER_BLOCK,), tuple(typed_arguments))
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class _Splitter:
+    """Cuts the kernels' results, which hold all labels, into a mask for each."""
+
+    box: PaddedBox
+    run_axis: int
+    with_distances: set[int]
+
+    def split(self, classified: _Classified, flags: Array, distances_mm: Array) -> dict[int, MeasuredMask]:
+        positions = classified.host_keys & _POSITION_MASK
+        is_start = (flags & _STARTS_RUN) != 0
+        is_end = (flags & _ENDS_RUN) != 0
+        inside_other = (flags & _INSIDE_OTHER) != 0
+        masks = {}
+        for label, span in classified.spans.items():
+            boundary = Boundary(
+                box=self.box,
+                positions=positions[span],
+                inside_other=inside_other[span],
+                distances_mm=distances_mm[span] if label in self.with_distances else np.empty(0),
+            )
+            run_ends = RunEnds(boundary, axis=self.run_axis, is_start=is_start[span], is_end=is_end[span])
+            masks[label] = MeasuredMask(boundary, run_ends)
+        return masks
+
+
+def _label_type(arrays: Sequence[Array]) -> np.dtype[Any]:
+    """One type of at most four bytes for both arrays.
+
+    Raises MemoryError if a label or a position does not fit into a key, so that the CPU takes over.
+    """
+    dtype = np.result_type(*arrays)
+    is_too_large = arrays[0].size > _POSITION_MASK
+    may_exceed_max_label = dtype.itemsize > 2
+    if is_too_large or (may_exceed_max_label and max(map(np.max, arrays)) > _MAX_LABEL):
+        raise MemoryError("a label and a position must fit one key")
+    if dtype.itemsize > 4:
+        return np.dtype(np.uint32)
+    return dtype
+
+
+def _step_floors_mm(steps_mm: Array) -> Array:
+    """A spacing under which no offset is longer than it really is. Without shear, it is the true spacing.
+
+    Shear can shorten an offset, but at most by the smallest singular value of the axes' directions.
+    """
+    spacing_mm = np.linalg.norm(steps_mm, axis=0)
+    singular_values = np.linalg.svd(steps_mm / spacing_mm, compute_uv=False)
+    return spacing_mm * singular_values.min()
+
+
+def _divide_rounding_up(count: int, divisor: int) -> int:
+    return (count + divisor - 1) // divisor

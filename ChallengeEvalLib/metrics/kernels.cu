@@ -1,21 +1,31 @@
-// Boundaries and exact nearest distances, one thread per item.
+// Boundaries and exact nearest distances. gpu.py launches three kernels, each with one thread per item:
+//
+//   classify      a voxel: is it on a boundary?
+//   bound_tiles   a tile of boundary voxels: which box holds them?
+//   nearest       a boundary voxel: how far is the other mask's boundary?
+//
+// A position is an index into a flattened array. `shape` has three lengths, in the array's order (z, y, x).
+// `width` is the number of bytes in a label. Every integer argument is 64 bits wide.
 //
 // No thread waits for another, so the tests can also compile this file for the CPU and call the
-// threads in turn. Every integer argument is 64 bits wide.
+// threads in turn.
 
 typedef long long i64;
 typedef unsigned char u8;
 
+// Declares `item`, this thread's number, and ends the last block's spare threads.
 #define THREAD(count) i64 item = (i64)blockIdx.x * blockDim.x + threadIdx.x; if (item >= count) return
 
 // A key is label << 32 | position, so that sorted keys group by label and then run through the image.
 #define POSITION(key) ((key) & 0xffffffffLL)
 #define LABEL(key) ((key) >> 32)
 
+// The bits of a voxel's flags. A voxel that is not on a boundary has none.
 enum { BOUNDARY = 1, STARTS_RUN = 2, ENDS_RUN = 4, INSIDE_OTHER = 8 };
 
 struct Voxel { int z, y, x; };
 
+// Positions fit 32 bits, in which a GPU divides much faster than in 64.
 __device__ static Voxel voxel_at(i64 position, const i64* shape) {
     unsigned row = (unsigned)position / (unsigned)shape[2], slice = row / (unsigned)shape[1];
     Voxel voxel = {(int)slice, (int)(row - slice * shape[1]), (int)(position - row * shape[2])};
@@ -28,7 +38,9 @@ __device__ static i64 label_at(const u8* labels, i64 width, i64 position) {
     return ((const unsigned*)labels)[position];
 }
 
-// `axes` has a bit for each axis along which neighbours count. Runs lie along the last of them.
+// Writes the flags of each voxel of `own`. A labelled voxel is on the boundary if a face neighbour has
+// another label or lies outside the array. `axes` has a bit for each axis along which neighbours count.
+// Runs lie along the last of them.
 extern "C" __global__ void classify(
     i64 count, const u8* own, const u8* other, i64 width, const i64* shape, i64 axes, u8* flags
 ) {
@@ -43,6 +55,7 @@ extern "C" __global__ void classify(
             if (!(axes >> axis & 1)) continue;
             bool starts = index[axis] == 0 || label_at(own, width, item - strides[axis]) != label;
             bool ends = index[axis] == shape[axis] - 1 || label_at(own, width, item + strides[axis]) != label;
+            // Each axis overwrites `run`, so the last one's stays.
             run = (starts ? STARTS_RUN : 0) | (ends ? ENDS_RUN : 0);
             if (run) found = BOUNDARY;
         }
@@ -51,7 +64,8 @@ extern "C" __global__ void classify(
     flags[item] = (u8)found;
 }
 
-// Each tile is `tile` consecutive keys. It gets their bounding box, as three lows and three highs.
+// Writes each tile's bounding box, as three lowest and three highest indices. A tile is `tile` consecutive
+// keys, which mostly lie close together. One that spans two labels only gets a looser box.
 extern "C" __global__ void bound_tiles(
     i64 count, const i64* keys, i64 key_count, i64 tile, const i64* shape, int* boxes
 ) {
@@ -68,6 +82,7 @@ extern "C" __global__ void bound_tiles(
     for (int side = 0; side < 6; side++) boxes[6 * item + side] = box[side];
 }
 
+// Bisects sorted keys for the first that is not below `key`. Returns `count` if there is none.
 __device__ static i64 first_at_least(const i64* keys, i64 count, i64 key) {
     i64 low = 0;
     while (low < count) {
@@ -77,6 +92,7 @@ __device__ static i64 first_at_least(const i64* keys, i64 count, i64 key) {
     return low;
 }
 
+// The squared length of an index offset. `steps` is the 3 x 3 matrix that turns it into millimetres.
 __device__ static double squared_mm(const double* steps, int z, int y, int x) {
     double total = 0;
     for (int row = 0; row < 3; row++) {
@@ -86,7 +102,8 @@ __device__ static double squared_mm(const double* steps, int z, int y, int x) {
     return total;
 }
 
-// No voxel of the box is nearer. `floors` holds what a step along each axis adds at the least.
+// A lower bound on the squared distance to any voxel of a box. `floors` is a spacing under which no offset
+// is longer than it really is, even on a sheared grid.
 __device__ static double squared_floor_mm(const int* box, const double* floors, Voxel from) {
     int index[3] = {from.z, from.y, from.x};
     double total = 0;
@@ -98,8 +115,8 @@ __device__ static double squared_floor_mm(const int* box, const double* floors, 
     return total;
 }
 
-// Probes the offsets, which come in order of length. Failing that, it searches the label's targets,
-// the most promising tile first, and passes over each tile that cannot hold a nearer one.
+// Writes the distance in mm from each source to the nearest target of the same label. Both are sorted keys.
+// Where the label has no target, the distance means nothing, and the host drops it.
 extern "C" __global__ void nearest(
     i64 count, const i64* sources, const i64* targets, i64 target_count,
     const u8* target_labels, i64 width, const u8* target_flags, const i64* shape,
@@ -109,6 +126,8 @@ extern "C" __global__ void nearest(
     THREAD(count);
     i64 label = LABEL(sources[item]);
     Voxel from = voxel_at(POSITION(sources[item]), shape);
+
+    // Most sources have a target close by. The offsets come in order of length, so the first hit is nearest.
     for (i64 probe = 0; probe < offset_count; probe++) {
         int z = from.z + offsets[3 * probe], y = from.y + offsets[3 * probe + 1], x = from.x + offsets[3 * probe + 2];
         if (z < 0 || y < 0 || x < 0 || z >= shape[0] || y >= shape[1] || x >= shape[2]) continue;
@@ -118,14 +137,20 @@ extern "C" __global__ void nearest(
             return;
         }
     }
+
+    // Otherwise search all the label's targets: the keys from `low` to before `high`, in `tiles` tiles.
     i64 low = first_at_least(targets, target_count, label << 32);
     i64 high = first_at_least(targets, target_count, label << 32 | 0xffffffffLL);
     i64 first = low / tile, tiles = low < high ? (high - 1) / tile + 1 - first : 0, start = 0;
     double best = 1e300, promise = 1e300;
+
+    // Start at the tile whose box is nearest. A good first distance rules out most of the others.
     for (i64 turn = 0; turn < tiles; turn++) {
         double bound = squared_floor_mm(boxes + 6 * (first + turn), floors, from);
         if (bound < promise) { promise = bound; start = turn; }
     }
+
+    // Go round all tiles from there, and open only those that could hold a nearer target.
     for (i64 turn = 0; turn < tiles; turn++) {
         i64 visited = first + (start + turn < tiles ? start + turn : start + turn - tiles);
         if (squared_floor_mm(boxes + 6 * visited, floors, from) >= best) continue;

@@ -1,4 +1,7 @@
-"""Index offsets in order of physical length."""
+"""Index offsets, and their physical lengths.
+
+Throughout the metrics, `steps_mm` is the matrix that turns an offset of indices into a vector in millimetres.
+"""
 
 import functools
 from dataclasses import dataclass
@@ -7,36 +10,52 @@ import numpy as np
 
 from ..geometry.grid import Array
 
-_MAX_REACH = {2: 48, 3: 12}  # in voxels, by the number of axes
+_MAX_REACH_VOXELS = {2: 48, 3: 12}  # by the number of axes
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class Neighbourhood:
-    """No offset that is shorter than the last is left out."""
+    """Offsets in order of length, from zero on. No offset that is shorter than the last is left out."""
 
-    offsets: Array
+    offsets: Array  # one row for each
     lengths_mm: Array
     reach: Array  # the largest offset along each axis, at least 1
 
 
 def neighbourhood(steps_mm: Array, count: int) -> Neighbourhood:
-    """At most `count` offsets, of two or three axes."""
-    return _neighbourhood(tuple(map(tuple, steps_mm.tolist())), count)
-
-
-@functools.lru_cache(maxsize=128)
-def _neighbourhood(rows: tuple[tuple[float, ...], ...], count: int) -> Neighbourhood:
-    steps = np.array(rows)
-    voxels_per_mm = np.linalg.norm(np.linalg.inv(steps), axis=1)
-    radius = _MAX_REACH[len(steps)] / voxels_per_mm.max()
-    reach = np.ceil(radius * voxels_per_mm).astype(int)
-    offsets = np.indices(2 * reach + 1).reshape(len(steps), -1).T - reach
-    lengths = lengths_mm(offsets, steps)
-    order = np.argsort(lengths, kind="stable")[: min(count, np.count_nonzero(lengths <= radius))]
-    offsets = offsets[order]
-    return Neighbourhood(offsets, lengths[order], np.maximum(np.abs(offsets).max(axis=0), 1))
+    """The shortest offsets along two or three axes, at most `count`. It is cached, so do not change it."""
+    hashable_steps = tuple(map(tuple, steps_mm.tolist()))
+    return _cached_neighbourhood(hashable_steps, count)
 
 
 def lengths_mm(offsets: Array, steps_mm: Array) -> Array:
-    vectors = np.einsum("nj,ij->ni", offsets, steps_mm)
-    return np.sqrt(np.einsum("ni,ni->n", vectors, vectors))
+    """The length of each row of `offsets`."""
+    vectors_mm = np.einsum("nj,ij->ni", offsets, steps_mm)
+    squares = np.einsum("ni,ni->n", vectors_mm, vectors_mm)
+    return np.sqrt(squares)
+
+
+def is_diagonal(steps_mm: Array) -> bool:
+    """Whether a squared length is just a sum over the axes. On a sheared grid it is not."""
+    return bool(np.count_nonzero(steps_mm) == np.count_nonzero(steps_mm.diagonal()))
+
+
+@functools.lru_cache(maxsize=128)
+def _cached_neighbourhood(hashable_steps: tuple[tuple[float, ...], ...], count: int) -> Neighbourhood:
+    """Lists a box of offsets, and keeps only those of a ball inside it, since a ball has no gaps."""
+    steps_mm = np.array(hashable_steps)
+    axis_count = len(steps_mm)
+    voxels_per_mm = np.linalg.norm(np.linalg.inv(steps_mm), axis=1)
+    radius_mm = _MAX_REACH_VOXELS[axis_count] / voxels_per_mm.max()
+
+    half_box = np.ceil(radius_mm * voxels_per_mm).astype(int)
+    box_indices = np.indices(2 * half_box + 1).reshape(axis_count, -1).T
+    candidates = box_indices - half_box
+    candidate_lengths_mm = lengths_mm(candidates, steps_mm)
+
+    count_in_ball = int(np.count_nonzero(candidate_lengths_mm <= radius_mm))
+    by_length = np.argsort(candidate_lengths_mm, kind="stable")
+    kept = by_length[: min(count, count_in_ball)]
+    offsets = candidates[kept]
+    reach = np.abs(offsets).max(axis=0)
+    return Neighbourhood(offsets=offsets, lengths_mm=candidate_lengths_mm[kept], reach=np.maximum(reach, 1))

@@ -1,6 +1,8 @@
 """Scores two label arrays in memory."""
 
+import functools
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -11,9 +13,14 @@ from ..base.findings import Code
 from ..geometry.grid import Array
 from ..metrics.backend import choose_backend
 from ..metrics.catalogue import METRICS, check_metric_keys
-from ..metrics.comparison import compare
+from ..metrics.comparison import Comparison, compare
 from ..metrics.values import Values, measured_values, status_of
 from .labels.values import FULL_SCALE_VALUES, SOFT_VALUE_COUNT, whole_numbers
+
+_ALL_AXES = (0, 1, 2)
+_IN_SLICE_AXES = (1, 2)
+_LABEL_LIMIT = 2**32
+_BINARY_FOREGROUNDS = {1, *FULL_SCALE_VALUES}
 
 
 def score_arrays(
@@ -30,84 +37,153 @@ def score_arrays(
     """The metrics of each label that occurs in two 2D or 3D arrays, or of each of `labels`.
 
     `spacing_mm` is in the arrays' axis order. With `boundary="in-slice"`, the first axis counts slices.
-    A label on one side only gets overlap 0 and the image's diagonal as its distances; one on neither
-    side gets None. `backend` is "cpu" or "cupy".
+    A label that only one array has gets overlap 0 and the image's diagonal as its distances; one that
+    neither has gets None. `backend` is "cpu" or "cupy".
     """
     keys = [metrics] if isinstance(metrics, str) else list(metrics)
     check_metric_keys(keys)
-    reference, prediction = np.asarray(reference), np.asarray(prediction)
-    spacing = _checked_spacing(reference, prediction, spacing_mm)
-    if boundary not in ("volume", "in-slice"):
-        raise ChallengeEvalError(f"boundary must be 'volume' or 'in-slice', not {boundary!r}.")
-    if not nsd_tolerance_mm >= 0:
-        raise ChallengeEvalError(f"nsd_tolerance_mm must be 0 or more, not {nsd_tolerance_mm}.")
-    if labels is not None and not all(label > 0 for label in labels):
-        raise ChallengeEvalError("labels must be above 0, which is the background.")
+    reference = np.asarray(reference)
+    prediction = np.asarray(prediction)
+    _check_shapes(reference, prediction)
+    spacing = _checked_spacing(spacing_mm, reference.ndim)
+    _check_options(labels, boundary, nsd_tolerance_mm)
     diagonal_mm = float(np.linalg.norm(spacing * reference.shape))
-    axes = (0, 1, 2) if boundary == "volume" and reference.ndim == 3 else (1, 2)
-    if reference.ndim == 2:
-        reference, prediction, spacing = reference[None], prediction[None], np.array([1.0, *spacing])
-    elif len(axes) == 3 and reference.flags.f_contiguous:
-        # nibabel's arrays lie in memory this way round.
-        reference, prediction, spacing = reference.T, prediction.T, spacing[::-1]
-    distances = any(METRICS[key].needs_distances for key in keys)
-    arrays = [_labels("reference", reference), _labels("prediction", prediction)]
-    how = np.diag(spacing), axes, labels, distances, choose_backend(backend, reference.size)
-    comparisons = compare(arrays[0], arrays[1], *how)
-    in_reference = {label for label, found in comparisons.items() if found.reference.boundary.positions.size}
-    in_prediction = {
-        label for label, found in comparisons.items() if found.prediction.boundary.positions.size
-    }
-    if len(in_prediction - in_reference) >= SOFT_VALUE_COUNT:
-        raise _soft_map("prediction", f"{len(in_prediction - in_reference)} values that the reference lacks")
-    if _is_binary_at_two_scales(in_reference, in_prediction):
-        arrays = [(voxels != 0).view(np.uint8) for voxels in arrays]
-        comparisons = compare(arrays[0], arrays[1], *how)
-    return {
-        int(label): measured_values(
-            found.with_tolerance(nsd_tolerance_mm), status_of(found), keys, diagonal_mm
-        )
-        for label, found in comparisons.items()
-        if labels is None or label in labels
-    }
+
+    pair = _arranged_in_3d(
+        _as_labels("reference", reference), _as_labels("prediction", prediction), spacing, boundary
+    )
+    compare_arrays = functools.partial(
+        compare,
+        steps_mm=np.diag(pair.spacing_mm),
+        boundary_axes=pair.boundary_axes,
+        labels=labels,
+        distances=any(METRICS[key].needs_distances for key in keys),
+        backend=choose_backend(backend, reference.size),
+    )
+    # Comparing also tells which labels there are, which saves a pass over the voxels in the usual case.
+    comparisons = compare_arrays(pair.reference, pair.prediction)
+    present = _present_labels(comparisons)
+    _refuse_soft_prediction(present)
+    if _is_binary_at_two_scales(present):
+        comparisons = compare_arrays(_binarised(pair.reference), _binarised(pair.prediction))
+
+    scores = {}
+    for label, comparison in comparisons.items():
+        if labels is None or label in labels:
+            comparison = comparison.with_tolerance(nsd_tolerance_mm)
+            scores[int(label)] = measured_values(comparison, status_of(comparison), keys, diagonal_mm)
+    return scores
 
 
-def _labels(side: str, voxels: Array) -> Array:
-    if voxels.dtype.kind not in "biuf":
-        raise ChallengeEvalError(f"The {side} must hold numbers, not {voxels.dtype}.")
-    if voxels.dtype.kind == "b":
-        return voxels.view(np.uint8)
-    whole = whole_numbers(voxels)
-    if whole is None:
-        raise _soft_map(side, "fractional values or NaN")
-    if whole.dtype.kind == "u":
-        return whole
-    if whole.min() < 0 or whole.max() >= 2**32:
-        raise ChallengeEvalError(f"The {side} has values below 0 or above 2^32, which cannot be labels.")
-    return whole.astype(np.min_scalar_type(int(whole.max())))
-
-
-def _soft_map(side: str, evidence: str) -> InputError:
-    message = f"The {side} is a soft map, with {evidence}. Threshold it first, as in `{side} > 0.5`."
-    return InputError(Code.SOFT_MAP, message)
-
-
-def _is_binary_at_two_scales(in_reference: set[int], in_prediction: set[int]) -> bool:
-    both = in_reference | in_prediction
-    return len(in_reference) == len(in_prediction) == 1 < len(both) and both <= {1, *FULL_SCALE_VALUES}
-
-
-def _checked_spacing(reference: Array, prediction: Array, spacing_mm: Sequence[float]) -> Array:
+def _check_shapes(reference: Array, prediction: Array) -> None:
     if reference.shape != prediction.shape or reference.ndim not in (2, 3) or reference.size == 0:
         raise ChallengeEvalError(
             f"The arrays must be 2D or 3D and of one shape, but the reference is {reference.shape} "
             f"and the prediction {prediction.shape}."
         )
+
+
+def _checked_spacing(spacing_mm: Sequence[float], axis_count: int) -> Array:
     spacing = np.asarray(spacing_mm)
-    low, high = limits.SPACING_RANGE_MM
-    is_numbers = spacing.shape == (reference.ndim,) and spacing.dtype.kind in "iuf"
-    if not (is_numbers and ((low <= spacing) & (spacing <= high)).all()):
-        raise ChallengeEvalError(
-            f"spacing_mm must be {reference.ndim} positive numbers in axis order, not {spacing_mm}."
-        )
-    return spacing.astype(float)
+    if spacing.shape == (axis_count,) and spacing.dtype.kind in "iuf":
+        lowest, highest = limits.SPACING_RANGE_MM
+        is_in_range = (lowest <= spacing) & (spacing <= highest)
+        if is_in_range.all():
+            return spacing.astype(float)
+    raise ChallengeEvalError(
+        f"spacing_mm must be {axis_count} positive numbers in axis order, not {spacing_mm}."
+    )
+
+
+def _check_options(labels: Sequence[int] | None, boundary: str, nsd_tolerance_mm: float) -> None:
+    if boundary not in ("volume", "in-slice"):
+        raise ChallengeEvalError(f"boundary must be 'volume' or 'in-slice', not {boundary!r}.")
+    if not nsd_tolerance_mm >= 0:  # refuses NaN too
+        raise ChallengeEvalError(f"nsd_tolerance_mm must be 0 or more, not {nsd_tolerance_mm}.")
+    if labels is not None and not all(label > 0 for label in labels):
+        raise ChallengeEvalError("labels must be above 0, which is the background.")
+
+
+def _as_labels(role: str, voxels: Array) -> Array:
+    """The same values in an unsigned type. Boolean and unsigned arrays are not copied."""
+    if voxels.dtype.kind not in "biuf":
+        raise ChallengeEvalError(f"The {role} must hold numbers, not {voxels.dtype}.")
+    if voxels.dtype.kind == "b":
+        return voxels.view(np.uint8)
+    if voxels.dtype.kind == "u":
+        return voxels
+    whole = whole_numbers(voxels)
+    if whole is None:
+        raise _soft_map_error(role, "fractional values or NaN")
+    highest = int(whole.max())
+    if whole.min() < 0 or highest >= _LABEL_LIMIT:
+        raise ChallengeEvalError(f"The {role} has values below 0 or above 2^32, which cannot be labels.")
+    return whole.astype(np.min_scalar_type(highest))
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class _ArrayPair:
+    reference: Array
+    prediction: Array
+    spacing_mm: Array
+    boundary_axes: tuple[int, ...]
+
+
+def _arranged_in_3d(reference: Array, prediction: Array, spacing_mm: Array, boundary: str) -> _ArrayPair:
+    """Views with three axes, of which the last is the fastest in memory if the order is free."""
+    boundary_axes: tuple[int, ...] = _ALL_AXES
+    if reference.ndim == 2:
+        reference = reference[np.newaxis]
+        prediction = prediction[np.newaxis]
+        spacing_mm = np.array([1.0, *spacing_mm])
+        boundary_axes = _IN_SLICE_AXES
+    elif boundary == "in-slice":
+        boundary_axes = _IN_SLICE_AXES
+    elif reference.flags.f_contiguous:  # as nibabel's arrays are
+        reference = reference.T
+        prediction = prediction.T
+        spacing_mm = spacing_mm[::-1]
+    return _ArrayPair(
+        reference=reference, prediction=prediction, spacing_mm=spacing_mm, boundary_axes=boundary_axes
+    )
+
+
+@dataclass(frozen=True, kw_only=True)
+class _PresentLabels:
+    reference: set[int]
+    prediction: set[int]
+
+
+def _present_labels(comparisons: dict[int, Comparison]) -> _PresentLabels:
+    present = _PresentLabels(reference=set(), prediction=set())
+    for label, comparison in comparisons.items():
+        if comparison.reference.boundary.positions.size:
+            present.reference.add(label)
+        if comparison.prediction.boundary.positions.size:
+            present.prediction.add(label)
+    return present
+
+
+def _refuse_soft_prediction(present: _PresentLabels) -> None:
+    """Probabilities that were saved as whole numbers look like a great many spurious labels."""
+    unknown_count = len(present.prediction - present.reference)
+    if unknown_count >= SOFT_VALUE_COUNT:
+        raise _soft_map_error("prediction", f"{unknown_count} values that the reference lacks")
+
+
+def _is_binary_at_two_scales(present: _PresentLabels) -> bool:
+    """Whether both are binary masks with different values for the foreground, such as 1 and 255."""
+    if len(present.reference) != 1 or len(present.prediction) != 1:
+        return False
+    if present.reference == present.prediction:
+        return False
+    return (present.reference | present.prediction) <= _BINARY_FOREGROUNDS
+
+
+def _binarised(labels: Array) -> Array:
+    return (labels != 0).view(np.uint8)
+
+
+def _soft_map_error(role: str, evidence: str) -> InputError:
+    message = f"The {role} is a soft map, with {evidence}. Threshold it first, as in `{role} > 0.5`."
+    return InputError(Code.SOFT_MAP, message)

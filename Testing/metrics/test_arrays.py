@@ -1,3 +1,5 @@
+"""`score_arrays`, as its callers see it."""
+
 import numpy as np
 import pytest
 from medpy.metric import binary
@@ -7,40 +9,58 @@ from support import oracle
 from support.cases import ISLAND_VALUES, KEYS, MOVED_VALUES, box, island, moved
 
 SPACING = 3.0, 0.5, 0.5
+DIAGONAL_MM = pytest.approx(np.linalg.norm([48, 16, 16]))
+MEDPY_DISTANCES = {
+    "asd_mm": binary.asd,
+    "assd_mm": binary.assd,
+    "hd_mm": binary.hd,
+    "hd95_pooled_mm": binary.hd95,
+}
+MEDPY_OVERLAPS = {"dice": binary.dc, "iou": binary.jc, "precision": binary.precision, "recall": binary.recall}
 
 
-def test_the_hand_worked_pairs():
+def medpy_values(reference, prediction, spacing):
+    values = {}
+    for key, distance in MEDPY_DISTANCES.items():
+        values[key] = distance(prediction, reference, spacing)
+    for key, overlap in MEDPY_OVERLAPS.items():
+        values[key] = overlap(prediction, reference)
+    return values
+
+
+def test_a_moved_box_gets_the_values_worked_out_by_hand():
     assert ce.score_arrays(box(), moved(), SPACING, KEYS) == {1: MOVED_VALUES}
+
+
+def test_a_box_with_an_island_gets_the_values_worked_out_by_hand():
     assert ce.score_arrays(box(), island(), SPACING, KEYS) == {1: ISLAND_VALUES}
 
 
-@pytest.mark.parametrize("shape", [(9, 24, 20), (30, 26)])
+@pytest.mark.parametrize("shape", [(9, 24, 20), (30, 26)], ids=["3D", "2D"])
 def test_values_equal_medpys(shape):
-    peers = {"asd_mm": binary.asd, "assd_mm": binary.assd, "hd_mm": binary.hd, "hd95_pooled_mm": binary.hd95}
-    overlaps = {"dice": binary.dc, "iou": binary.jc, "precision": binary.precision, "recall": binary.recall}
+    shape_in_3d = shape if len(shape) == 3 else (1, *shape)
     for seed in range(10):
         random = np.random.default_rng(seed)
-        reference, prediction = (
-            oracle.random_labels(random, (1, *shape)[-3:]).reshape(shape) for _ in range(2)
-        )
+        reference = oracle.random_labels(random, shape_in_3d).reshape(shape)
+        prediction = oracle.random_labels(random, shape_in_3d).reshape(shape)
         spacing = random.uniform(0.3, 4, len(shape))
-        for label, found in ce.score_arrays(reference, prediction, spacing, [*peers, *overlaps]).items():
-            masks = prediction == label, reference == label
-            expected = {key: peer(*masks, spacing) for key, peer in peers.items()}
-            assert found == pytest.approx(
-                expected | {key: peer(*masks) for key, peer in overlaps.items()}, abs=1e-9
-            )
+
+        scores = ce.score_arrays(reference, prediction, spacing, [*MEDPY_DISTANCES, *MEDPY_OVERLAPS])
+
+        for label in (1, 2):
+            expected = medpy_values(reference == label, prediction == label, spacing)
+            assert scores[label] == pytest.approx(expected, abs=1e-9)
 
 
 @pytest.mark.parametrize(
     "stored",
     [
-        lambda v: v > 0,
-        lambda v: v * 255,
-        lambda v: v * 0.9999,
-        np.asfortranarray,
-        lambda v: v.astype(">i4"),
-        np.ndarray.tolist,
+        pytest.param(lambda voxels: voxels > 0, id="boolean"),
+        pytest.param(lambda voxels: voxels * 255, id="255 for 1"),
+        pytest.param(lambda voxels: voxels * 0.9999, id="nearly whole numbers"),
+        pytest.param(np.asfortranarray, id="first axis fastest"),
+        pytest.param(lambda voxels: voxels.astype(">i4"), id="big-endian"),
+        pytest.param(np.ndarray.tolist, id="nested lists"),
     ],
 )
 def test_the_type_and_layout_of_an_array_change_nothing(stored):
@@ -48,14 +68,15 @@ def test_the_type_and_layout_of_an_array_change_nothing(stored):
     assert ce.score_arrays(stored(box()), moved(), SPACING, KEYS) == {1: MOVED_VALUES}
 
 
-def test_labels_on_one_side_get_the_diagonal_and_absent_ones_nothing():
-    failed = {"dice": 0, "hd_mm": pytest.approx(np.linalg.norm([48, 16, 16]))}
-    found = ce.score_arrays(box(), box() * 2, SPACING, ["dice", "hd_mm"], labels=[1, 2, 3])
-    assert found == {1: failed, 2: failed, 3: {"dice": None, "hd_mm": None}}
+def test_a_label_in_one_array_gets_the_diagonal_and_one_in_neither_gets_nothing():
+    scores = ce.score_arrays(box(), box() * 2, SPACING, ["dice", "hd_mm"], labels=[1, 2, 3])
+
+    failed = {"dice": 0, "hd_mm": DIAGONAL_MM}
+    assert scores == {1: failed, 2: failed, 3: {"dice": None, "hd_mm": None}}
 
 
 @pytest.mark.parametrize(
-    ("change", "words"),
+    ("mistake", "words"),
     [
         ({"prediction": moved() * 0.6}, "soft map"),
         ({"prediction": np.where(moved(), np.nan, 0)}, "NaN"),
@@ -68,6 +89,7 @@ def test_labels_on_one_side_get_the_diagonal_and_absent_ones_nothing():
         ({"backend": "tpu"}, "Unknown backend"),
     ],
 )
-def test_a_mistake_is_named(change, words):
+def test_a_mistake_is_named(mistake, words):
+    arguments = {"reference": box(), "prediction": moved(), "spacing_mm": SPACING}
     with pytest.raises(ce.ChallengeEvalError, match=words):
-        ce.score_arrays(**{"reference": box(), "prediction": moved(), "spacing_mm": SPACING, **change})
+        ce.score_arrays(**(arguments | mistake))

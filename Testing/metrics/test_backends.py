@@ -13,10 +13,14 @@ from ChallengeEvalLib.base.errors import MissingPackageError
 from ChallengeEvalLib.metrics import backend as backends
 from ChallengeEvalLib.metrics.catalogue import METRICS
 from ChallengeEvalLib.metrics.comparison import compare
-from ChallengeEvalLib.metrics.gpu import SOURCE, GpuBackend
+from ChallengeEvalLib.metrics.gpu import KERNELS_PATH, GpuBackend
 from ChallengeEvalLib.metrics.values import measured_values
 from support import kernels_on_cpu, oracle
 from support.cases import box, command, moved, save
+
+BOX_VOXELS = 6 * 12 * 12
+# Seven choices, so that they meet the tilt of every fifth seed in all combinations.
+BOUNDARY_AXES = (0, 1, 2), (1, 2), (0, 1, 2), (0, 1), (0, 2), (0, 1, 2), (1, 2)
 
 
 @pytest.fixture(scope="module")
@@ -28,119 +32,195 @@ def emulated(tmp_path_factory):
 
 @pytest.fixture(scope="module", params=["cpu", "kernels on the CPU", "GPU"])
 def backend(request):
-    if request.param != "GPU":
-        return backends.CPU if request.param == "cpu" else request.getfixturevalue("emulated")
+    if request.param == "cpu":
+        return backends.CPU
+    if request.param == "kernels on the CPU":
+        return request.getfixturevalue("emulated")
     try:
-        return backends.choose_backend("cupy", 1)
+        return backends.choose_backend("cupy", voxels=1)
     except MissingPackageError:
         if request.config.getoption("--gpu"):
             raise
         pytest.skip("no GPU")
 
 
+def failing_gpu(error):
+    def get_kernel(_):
+        raise error
+
+    return GpuBackend(array_module=np, get_kernel=get_kernel, to_host=np.array)
+
+
+def assert_same_distances(found_mm, expected_mm):
+    np.testing.assert_allclose(found_mm, expected_mm, rtol=0, atol=1e-9)
+
+
+def assert_equals_brute_force(comparison, reference, prediction, axes):
+    from_prediction, from_reference = oracle.distances(reference, prediction, comparison.steps_mm, axes)
+    assert_same_distances(comparison.prediction.boundary.distances_mm, from_prediction)
+    assert_same_distances(comparison.reference.boundary.distances_mm, from_reference)
+    np.testing.assert_array_equal(comparison.reference.boundary.indices, oracle.boundary(reference, axes))
+
+    comparison = comparison.with_tolerance(oracle.NSD_TOLERANCE_MM)
+    values = measured_values(comparison, "ok", METRICS, penalty_mm=None)
+    assert values == pytest.approx(oracle.metrics(reference, prediction, comparison.steps_mm, axes), abs=1e-9)
+
+
 def test_every_distance_and_metric_equals_brute_force(backend):
     for seed in range(60):
         random = np.random.default_rng(seed)
         shape = tuple(random.integers((1, 2, 2), (10, 36, 36)))
-        arrays = oracle.random_labels(random, shape), oracle.random_labels(random, shape)
-        steps = np.diag(random.choice([0.27, 0.5, 1, 1.25, 3.3, 6], 3))
-        steps[0, 1] = 0.3 * steps[1, 1] * (seed % 5 == 0)  # a tilted gantry
-        axes = [(0, 1, 2), (1, 2), (0, 1, 2), (0, 1), (0, 2)][seed % 7 % 5]
-        for label, found in compare(*arrays, steps, axes, backend=backend).items():
-            masks = arrays[0] == label, arrays[1] == label
-            there, back = oracle.distances(*masks, steps, axes)
-            np.testing.assert_allclose(found.prediction.boundary.distances_mm, there, rtol=0, atol=1e-9)
-            np.testing.assert_allclose(found.reference.boundary.distances_mm, back, rtol=0, atol=1e-9)
-            np.testing.assert_array_equal(found.reference.boundary.indices, oracle.boundary(masks[0], axes))
-            expected = oracle.metrics(*masks, steps, axes)
-            assert measured_values(found.with_tolerance(1), "ok", METRICS, None) == pytest.approx(
-                expected, abs=1e-9
-            ), seed
-            assert found.backend == backend.name
+        reference = oracle.random_labels(random, shape)
+        prediction = oracle.random_labels(random, shape)
+        steps_mm = np.diag(random.choice([0.27, 0.5, 1, 1.25, 3.3, 6], 3))
+        if seed % 5 == 0:
+            steps_mm[0, 1] = 0.3 * steps_mm[1, 1]  # a tilted gantry
+        axes = BOUNDARY_AXES[seed % len(BOUNDARY_AXES)]
+
+        comparisons = compare(reference, prediction, steps_mm, axes, backend=backend)
+
+        print("seed", seed)  # shown only on failure
+        assert list(comparisons) == [1, 2]
+        for label, comparison in comparisons.items():
+            assert_equals_brute_force(comparison, reference == label, prediction == label, axes)
+            assert comparison.backend == backend.name
 
 
 @pytest.mark.parametrize(
-    "prediction", [np.s_[:], np.s_[10:, 60:, 60:], np.s_[4:9, 12:52, 14:50], np.s_[::2, ::3, ::5]]
+    "predicted",
+    [
+        pytest.param(np.s_[:], id="everything"),
+        pytest.param(np.s_[10:, 60:, 60:], id="a far corner"),
+        pytest.param(np.s_[4:9, 12:52, 14:50], id="much too wide"),
+        pytest.param(np.s_[::2, ::3, ::5], id="specks all over"),
+    ],
 )
-def test_far_and_enclosing_masks_equal_brute_force(backend, prediction):
-    arrays = np.zeros((2, 12, 70, 70), np.uint8)
-    arrays[0][3:8, 25:45, 20:44] = arrays[1][prediction] = 1
-    steps = np.diag([3.3, 0.28, 0.28])
-    found = compare(*arrays, steps, backend=backend)[1]
-    np.testing.assert_allclose(
-        found.pooled_mm, np.concatenate(oracle.distances(*arrays > 0, steps)), rtol=0, atol=1e-9
-    )
+def test_far_and_enclosing_masks_equal_brute_force(backend, predicted):
+    reference, prediction = np.zeros((2, 12, 70, 70), np.uint8)
+    reference[3:8, 25:45, 20:44] = 1
+    prediction[predicted] = 1
+    steps_mm = np.diag([3.3, 0.28, 0.28])
+
+    comparison = compare(reference, prediction, steps_mm, backend=backend)[1]
+
+    expected_mm = oracle.distances(reference > 0, prediction > 0, steps_mm)
+    assert_same_distances(comparison.pooled_mm, np.concatenate(expected_mm))
 
 
 @pytest.mark.parametrize("dtype", [np.uint8, np.uint16, np.uint32, np.uint64])
-def test_labels_on_one_side_or_none_have_counts_but_no_distances(backend, dtype):
-    large = min(np.iinfo(dtype).max, 2**24)
-    found = compare(
-        box().astype(dtype) * dtype(large), moved() * 2, np.eye(3), labels=[2, 3, large], backend=backend
-    )
-    counts = {
-        label: (c.reference.voxel_count, c.prediction.voxel_count, c.overlap, c.pooled_mm.size)
-        for label, c in found.items()
-    }
-    assert counts == {2: (0, 864, 0, 0), 3: (0, 0, 0, 0), large: (864, 0, 0, 0)}
+def test_labels_in_one_array_or_neither_have_counts_but_no_distances(backend, dtype):
+    large_label = min(np.iinfo(dtype).max, 2**24)
+    reference = box().astype(dtype) * dtype(large_label)
+
+    comparisons = compare(reference, moved() * 2, np.eye(3), labels=[2, 3, large_label], backend=backend)
+
+    assert list(comparisons) == [2, 3, large_label]
+    spurious, absent, missed = comparisons.values()
+    assert spurious.reference.voxel_count == 0
+    assert spurious.prediction.voxel_count == BOX_VOXELS
+    assert absent.reference.voxel_count == 0
+    assert absent.prediction.voxel_count == 0
+    assert missed.reference.voxel_count == BOX_VOXELS
+    assert missed.prediction.voxel_count == 0
+    for comparison in comparisons.values():
+        assert comparison.overlap == 0
+        assert comparison.pooled_mm.size == 0
+
+
+def test_two_empty_arrays_have_nothing_to_compare(backend):
     assert compare(box() * 0, box() * 0, np.eye(3), backend=backend) == {}
 
 
-def test_the_sign_says_too_large_on_both_surfaces(backend):
-    larger = np.pad(np.ones((8, 14, 14), np.uint8), ((3, 5), (7, 11), (7, 11)))
-    for arrays, sign in (((box(), larger), 1), ((larger, box()), -1)):
-        found = compare(*arrays, np.eye(3), backend=backend)[1]
-        assert all(
-            (np.sign(found.signed_mm(side.boundary)) == sign).all()
-            for side in (found.reference, found.prediction)
-        )
+def test_only_the_wanted_labels_get_distances(backend):
+    voxels = box(1) + 2 * box(9)
+
+    one_label = compare(voxels, voxels, np.eye(3), labels=[2], backend=backend)
+    no_label = compare(voxels, voxels, np.eye(3), distances=False, backend=backend)
+
+    assert one_label[1].pooled_mm.size == 0
+    assert one_label[2].pooled_mm.size > 0
+    assert no_label[2].pooled_mm.size == 0
+    assert no_label[2].overlap == BOX_VOXELS
+
+
+def test_the_sign_says_too_large_or_too_small_on_both_boundaries(backend):
+    larger = np.zeros_like(box())
+    larger[3:11, 7:21, 7:21] = 1
+
+    too_large = compare(box(), larger, np.eye(3), backend=backend)[1]
+    too_small = compare(larger, box(), np.eye(3), backend=backend)[1]
+
+    assert (too_large.signed_mm(too_large.reference.boundary) > 0).all()
+    assert (too_large.signed_mm(too_large.prediction.boundary) > 0).all()
+    assert (too_small.signed_mm(too_small.reference.boundary) < 0).all()
+    assert (too_small.signed_mm(too_small.prediction.boundary) < 0).all()
 
 
 def test_results_record_the_backend_that_ran(emulated, monkeypatch):
-    monkeypatch.setattr(backends, "_gpu", lambda: emulated)
+    monkeypatch.setattr(backends, "_start_gpu", lambda: emulated)
     paths = save("a.nii", box()), save("b.nii", moved())
-    on_gpu, automatic = (ce.evaluate(*paths, backend=name).results for name in ("cupy", "auto"))
-    assert (on_gpu.backend, automatic.backend) == ("cupy", "cpu")
+
+    on_gpu = ce.evaluate(*paths, backend="cupy").results
+    automatic = ce.evaluate(*paths, backend="auto").results
+
+    assert on_gpu.backend == "cupy"
+    assert automatic.backend == "cpu"
     assert on_gpu.pairs[0].regions[0].values == pytest.approx(automatic.pairs[0].regions[0].values, abs=1e-9)
-    assert backends.choose_backend("auto", 512 * 512 * 300, 100) is emulated
-    assert backends.choose_backend("auto", 512 * 512 * 300, 1) is backends.CPU
+
+
+def test_auto_takes_the_gpu_only_for_many_large_pairs(emulated, monkeypatch):
+    monkeypatch.setattr(backends, "_start_gpu", lambda: emulated)
+    large_ct = 512 * 512 * 300
+
+    assert backends.choose_backend("auto", large_ct, pairs=100) is emulated
+    assert backends.choose_backend("auto", large_ct, pairs=1) is backends.CPU
+    assert backends.choose_backend("auto", voxels=64**3, pairs=100_000) is backends.CPU
+    assert backends.choose_backend("cpu", large_ct, pairs=100) is backends.CPU
 
 
 def test_running_out_of_gpu_memory_loses_no_case(monkeypatch):
-    def exhausted(_):
-        raise MemoryError  # which CuPy's OutOfMemoryError derives from
+    # CuPy's OutOfMemoryError derives from MemoryError.
+    monkeypatch.setattr(backends, "_start_gpu", lambda: failing_gpu(MemoryError()))
 
-    monkeypatch.setattr(backends, "_gpu", lambda: GpuBackend(np, exhausted, np.array))
     results = ce.evaluate(save("a.nii", box()), save("b.nii", moved()), backend="cupy").results
-    assert (results.backend, results.pairs[0].regions[0].values["hd_mm"]) == ("cpu", 3)
+
+    assert results.backend == "cpu"
+    assert results.pairs[0].regions[0].values["hd_mm"] == 3
 
 
 def test_asking_for_a_gpu_that_is_not_there_is_an_error(capsys):
-    if not isinstance(backends._gpu(), str):
+    if isinstance(backends._start_gpu(), GpuBackend):
         pytest.skip("there is a GPU")
     path = save("a.nii", box())
-    assert (
-        command("evaluate", "--reference", path, "--prediction", path, "--out", "o", "--backend", "cupy") == 2
-    )
+
+    status = command("evaluate", "--reference", path, "--prediction", path, "--out", "o", "--backend", "cupy")
+
+    assert status == 2
     assert "cupy backend cannot run" in capsys.readouterr().err
 
 
-def test_nvidias_compiler_accepts_the_kernels():
+@pytest.fixture
+def nvrtc():
+    """NVIDIA's compiler library, which needs no GPU."""
     package = importlib.util.find_spec("nvidia")
-    found = [
-        p
-        for root in (package.submodule_search_locations if package else ())
-        for p in Path(root).rglob("libnvrtc.so.1?")
-    ]
-    if not found:
-        pytest.skip("no NVRTC")
-    nvrtc, program, size = ctypes.CDLL(str(found[0])), ctypes.c_void_p(), ctypes.c_size_t()
-    assert (
-        nvrtc.nvrtcCreateProgram(ctypes.byref(program), SOURCE.read_bytes(), b"kernels.cu", 0, None, None)
-        == 0
-    )
-    status = nvrtc.nvrtcCompileProgram(program, 1, (ctypes.c_char_p * 1)(b"--gpu-architecture=sm_90"))
-    nvrtc.nvrtcGetProgramLogSize(program, ctypes.byref(size))
-    log = ctypes.create_string_buffer(size.value)
+    folders = package.submodule_search_locations if package else []
+    for folder in folders:
+        for path in Path(folder).rglob("libnvrtc.so.1?"):
+            return ctypes.CDLL(str(path))
+    pytest.skip("no NVRTC")
+
+
+def test_nvidias_compiler_accepts_the_kernels_without_a_warning(nvrtc):
+    program = ctypes.c_void_p()
+    source = KERNELS_PATH.read_bytes()
+    assert nvrtc.nvrtcCreateProgram(ctypes.byref(program), source, b"kernels.cu", 0, None, None) == 0
+
+    options = (ctypes.c_char_p * 1)(b"--gpu-architecture=sm_90")
+    status = nvrtc.nvrtcCompileProgram(program, len(options), options)
+
+    log_size = ctypes.c_size_t()
+    nvrtc.nvrtcGetProgramLogSize(program, ctypes.byref(log_size))
+    log = ctypes.create_string_buffer(log_size.value)
     nvrtc.nvrtcGetProgramLog(program, log)
-    assert (status, log.value) == (0, b"")
+    assert log.value == b""
+    assert status == 0

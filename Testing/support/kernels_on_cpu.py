@@ -1,12 +1,14 @@
 """The GPU backend's own kernel source and host code, with a loop in place of the GPU's threads."""
 
 import ctypes
+import functools
 import subprocess
 
 import numpy as np
 
-from ChallengeEvalLib.metrics.gpu import SOURCE, GpuBackend
+from ChallengeEvalLib.metrics.gpu import KERNELS_PATH, GpuBackend
 
+# Exports each kernel as run_<name>. Every argument, number or pointer, comes as one 64-bit word.
 _HARNESS = """
 #include <cmath>
 #define __global__
@@ -17,6 +19,7 @@ static struct { long long x; } blockIdx, blockDim, threadIdx;
 template <typename... Types>
 void call(void (*kernel)(Types...), i64 blocks, i64 threads, i64* words, int count) {
     if (count != sizeof...(Types)) __builtin_trap();
+    // Only within braces does C++ evaluate arguments from left to right, hence a constructor.
     struct Launch { Launch(void (*kernel)(Types...), Types... values) { kernel(values...); } };
     blockDim.x = threads;
     // Backwards, since no kernel may rely on the order of its threads.
@@ -26,27 +29,41 @@ void call(void (*kernel)(Types...), i64 blocks, i64 threads, i64* words, int cou
             Launch{kernel, (Types)*next++...};
         }
 }
-#define EXPORT(name) extern "C" void run_##name(i64 b, i64 t, i64* w, i64 n) { call(name, b, t, w, n); }
+#define EXPORT(name) extern "C" void run_##name(i64 blocks, i64 threads, i64* words, i64 count) { \\
+    call(name, blocks, threads, words, count); \\
+}
 EXPORT(classify) EXPORT(bound_tiles) EXPORT(nearest)
 """
 
 
 def build(folder):
-    (folder / "harness.cpp").write_text(_HARNESS % SOURCE.as_posix())
-    subprocess.run(
-        ["g++", "-O2", "-shared", "-fPIC", "-o", "kernels.so", "harness.cpp"], cwd=folder, check=True
-    )
+    """Compiles the kernels in `folder` with g++, and returns a backend that runs them."""
+    (folder / "harness.cpp").write_text(_HARNESS % KERNELS_PATH.as_posix())
+    command = ["g++", "-O2", "-shared", "-fPIC", "-o", "kernels.so", "harness.cpp"]
+    subprocess.run(command, cwd=folder, check=True)
     library = ctypes.CDLL(str(folder / "kernels.so"))
 
-    def kernel(name):
-        def launch(grid, block, arguments):
-            assert grid[0] > 0 or arguments[0] == 0
-            assert all(type(a) is np.int64 or a.flags.c_contiguous for a in arguments)
-            words = np.array([a.ctypes.data if isinstance(a, np.ndarray) else a for a in arguments], np.int64)
-            getattr(library, f"run_{name}")(
-                *map(ctypes.c_int64, (*grid, *block, words.ctypes.data, words.size))
-            )
+    def get_kernel(name):
+        function = getattr(library, f"run_{name}")
+        function.argtypes = [ctypes.c_int64] * 4
+        return functools.partial(_launch, function)
 
-        return launch
+    return GpuBackend(array_module=np, get_kernel=get_kernel, to_host=np.array)
 
-    return GpuBackend(np, kernel, np.array)
+
+def _launch(function, grid, block, arguments):
+    """Is called as one of CuPy's kernels is."""
+    [block_count] = grid
+    [threads_per_block] = block
+    item_count = arguments[0]
+    assert block_count * threads_per_block >= item_count
+    words = np.array([_as_word(argument) for argument in arguments], np.int64)
+    function(block_count, threads_per_block, words.ctypes.data, words.size)
+
+
+def _as_word(argument):
+    if isinstance(argument, np.ndarray):
+        assert argument.flags.c_contiguous
+        return argument.ctypes.data
+    assert type(argument) is np.int64
+    return argument

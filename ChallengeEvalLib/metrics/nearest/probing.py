@@ -1,0 +1,34 @@
+"""What the routes share: their costs, and the result of a route that stops early."""
+
+from dataclasses import dataclass
+
+from ...geometry.grid import Array
+
+# Measured costs, in units of one look at one neighbour. They choose a route and never change a result.
+ROW_SEARCH_COST = 80  # for one source, in all
+ROW_PROBE_COST = 3  # for one source and one row
+TREE_QUERY_COST = 1500  # for one source
+ENCLOSED_QUERY_COST = 20000  # on top of that: from inside a hollow shape, a tree can rule out little
+TRANSFORM_PIXEL_COST = 30
+TRANSFORM_CALL_COST = 50000
+
+_PROBES_PER_PIECE = 2**16
+
+
+@dataclass(eq=False, kw_only=True)
+class PartialSearch:
+    """A distance for each source. Those of the pending sources mean nothing yet."""
+
+    distances_mm: Array
+    pending: Array  # indices into the sources
+
+    def update(self, further: "PartialSearch") -> None:
+        """Takes in the result of a further search, whose sources were this one's pending ones."""
+        self.distances_mm[self.pending] = further.distances_mm
+        self.pending = self.pending[further.pending]
+
+
+def cache_sized_pieces(sources: Array, probes_each: int) -> list[Array]:
+    """Cuts an array into views whose probes are few enough to stay in the processor's cache."""
+    piece_size = _PROBES_PER_PIECE // probes_each
+    return [sources[start : start + piece_size] for start in range(0, sources.size, piece_size)]
