@@ -46,6 +46,8 @@ def score_arrays(
     prediction = np.asarray(prediction)
     _check_shapes(reference, prediction)
     spacing = _checked_spacing(spacing_mm, reference.ndim)
+    if labels is not None:
+        labels = list(labels)  # often an array, from numpy.unique
     _check_options(labels, boundary, nsd_tolerance_mm)
     diagonal_mm = float(np.linalg.norm(spacing * reference.shape))
 

@@ -75,6 +75,86 @@ def test_a_label_in_one_array_gets_the_diagonal_and_one_in_neither_gets_nothing(
     assert scores == {1: failed, 2: failed, 3: {"dice": None, "hd_mm": None}}
 
 
+@pytest.mark.parametrize("labels", [[2, 3], range(2, 4), np.array([2, 3])], ids=["list", "range", "array"])
+def test_only_the_given_labels_are_scored(labels):
+    voxels = box(1) + 2 * box(9)
+
+    scores = ce.score_arrays(voxels, voxels, SPACING, "hd_mm", labels=labels)
+
+    assert scores == {2: {"hd_mm": 0}, 3: {"hd_mm": None}}
+
+
+def test_the_defaults_are_four_metrics_and_a_tolerance_of_one_millimetre():
+    reference = np.array([[1, 0, 0, 0]])
+    prediction = np.array([[0, 0, 1, 1]])
+
+    scores = ce.score_arrays(reference, prediction, (0.5, 0.5))
+
+    assert scores[1] == pytest.approx({"dice": 0, "hd95_mm": 1.475, "assd_mm": 3.5 / 3, "nsd": 2 / 3})
+
+
+def test_a_tolerance_of_zero_counts_only_shared_boundary_voxels():
+    scores = ce.score_arrays([[1, 1, 0]], [[0, 1, 1]], (0.5, 0.5), "nsd", nsd_tolerance_mm=0)
+
+    assert scores == {1: {"nsd": 0.5}}
+
+
+@pytest.mark.parametrize("layout", [np.ascontiguousarray, np.asfortranarray])
+def test_in_slice_boundaries_lie_across_the_first_axis_in_any_layout(layout):
+    scores = ce.score_arrays(layout(box()), layout(moved()), SPACING, "assd_mm", boundary="in-slice")
+
+    # One of each box's six outlines lies a slice beyond the other's.
+    assert scores == {1: {"assd_mm": pytest.approx(3 / 6)}}
+
+
+def test_a_2d_mask_counts_as_one_millimetre_thick():
+    scores = ce.score_arrays(np.ones((10, 10)), np.ones((10, 10)), (2, 5), "reference_ml")
+
+    assert scores == {1: {"reference_ml": pytest.approx(1)}}
+
+
+@pytest.mark.parametrize(
+    ("reference", "prediction", "expected_dice"),
+    [
+        pytest.param([1, 1], [65535, 65535], {1: 1}, id="1 and full scale are one mask"),
+        pytest.param([255, 255], [255, 255], {255: 1}, id="one value keeps its number"),
+        pytest.param([2, 2], [255, 255], {2: 0, 255: 0}, id="2 is a label"),
+        pytest.param([1, 255], [255, 255], {1: 0, 255: 2 / 3}, id="two labels in the reference"),
+        pytest.param([255, 255], [1, 255], {1: 0, 255: 2 / 3}, id="two labels in the prediction"),
+        pytest.param([0, 0], [255, 255], {255: 0}, id="an empty reference"),
+        pytest.param([255, 255], [0, 0], {255: 0}, id="an empty prediction"),
+    ],
+)
+def test_only_two_binary_masks_are_brought_to_one_scale(reference, prediction, expected_dice):
+    scores = ce.score_arrays([reference], [prediction], (1, 1), "dice")
+
+    dice = {label: values["dice"] for label, values in scores.items()}
+    assert dice == pytest.approx(expected_dice)
+
+
+def test_a_soft_map_starts_at_24_values_that_the_reference_lacks():
+    reference = np.ones((1, 25), np.uint8)
+    with_24_others = np.arange(1, 26).reshape(1, 25)
+    with_23_others = np.minimum(with_24_others, 24)
+
+    assert len(ce.score_arrays(reference, with_23_others, (1, 1), "dice")) == 24
+    with pytest.raises(ce.ChallengeEvalError, match="24 values that the reference lacks"):
+        ce.score_arrays(reference, with_24_others, (1, 1), "dice")
+
+
+def test_many_labels_of_the_reference_make_no_soft_map():
+    organs = np.arange(1, 41).reshape(1, 40)
+
+    assert len(ce.score_arrays(organs, organs, (1, 1), "dice")) == 40
+    assert len(ce.score_arrays(organs, organs * 0, (1, 1), "dice")) == 40
+
+
+def test_the_largest_label_keeps_its_number():
+    largest = 2**32 - 1
+
+    assert ce.score_arrays([[largest]], [[largest]], (1, 1), "dice") == {largest: {"dice": 1}}
+
+
 @pytest.mark.parametrize(
     ("mistake", "words"),
     [
@@ -82,9 +162,25 @@ def test_a_label_in_one_array_gets_the_diagonal_and_one_in_neither_gets_nothing(
         ({"prediction": np.where(moved(), np.nan, 0)}, "NaN"),
         ({"prediction": np.random.default_rng(0).integers(256, size=(16, 32, 32))}, "soft map"),
         ({"prediction": moved()[1:]}, "one shape"),
+        ({"reference": box()[1:]}, "one shape"),
+        ({"reference": [1], "prediction": [1]}, "2D or 3D"),
+        ({"reference": box()[None], "prediction": box()[None]}, "2D or 3D"),
+        ({"reference": box()[:0], "prediction": box()[:0]}, "2D or 3D"),
+        ({"reference": box() * 0.6}, "The reference is a soft map"),
+        ({"prediction": moved().astype(complex)}, "must hold numbers"),
+        ({"prediction": moved() * 2.0**32}, "above 2"),
         ({"prediction": -moved().astype(int)}, "below 0"),
         ({"spacing_mm": (1, 1)}, "spacing_mm"),
         ({"spacing_mm": (1, 0, 1)}, "spacing_mm"),
+        ({"spacing_mm": (1, 1, 1, 1)}, "spacing_mm"),
+        ({"spacing_mm": (1, np.inf, 1)}, "spacing_mm"),
+        ({"spacing_mm": (1, np.nan, 1)}, "spacing_mm"),
+        ({"spacing_mm": ("1", "1", "1")}, "spacing_mm"),
+        ({"boundary": "surface"}, "boundary must be"),
+        ({"nsd_tolerance_mm": -0.5}, "nsd_tolerance_mm"),
+        ({"nsd_tolerance_mm": np.nan}, "nsd_tolerance_mm"),
+        ({"labels": [0, 1]}, "above 0"),
+        ({"labels": [-1]}, "above 0"),
         ({"metrics": ["hd95"]}, "Did you mean 'hd95_mm'"),
         ({"backend": "tpu"}, "Unknown backend"),
     ],

@@ -131,6 +131,13 @@ def test_two_empty_arrays_have_nothing_to_compare(backend):
     assert compare(box() * 0, box() * 0, np.eye(3), backend=backend) == {}
 
 
+def test_by_default_a_boundary_has_all_six_faces(backend):
+    comparison = compare(box(), box(), np.eye(3), backend=backend)[1]
+
+    inner_voxels = 4 * 10 * 10
+    assert comparison.reference.boundary.positions.size == BOX_VOXELS - inner_voxels
+
+
 def test_only_the_wanted_labels_get_distances(backend):
     voxels = box(1) + 2 * box(9)
 
@@ -186,6 +193,19 @@ def test_running_out_of_gpu_memory_loses_no_case(monkeypatch):
 
     assert results.backend == "cpu"
     assert results.pairs[0].regions[0].values["hd_mm"] == 3
+
+
+def test_cudas_own_word_for_no_memory_also_moves_to_the_cpu():
+    gpu = failing_gpu(RuntimeError("cudaErrorMemoryAllocation: out of memory"))
+
+    assert compare(box(), moved(), np.eye(3), backend=gpu)[1].backend == "cpu"
+
+
+def test_any_other_error_of_a_backend_is_raised():
+    gpu = failing_gpu(RuntimeError("cudaErrorLaunchFailure"))
+
+    with pytest.raises(RuntimeError, match="LaunchFailure"):
+        compare(box(), moved(), np.eye(3), backend=gpu)
 
 
 def test_asking_for_a_gpu_that_is_not_there_is_an_error(capsys):
