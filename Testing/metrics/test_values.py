@@ -33,6 +33,13 @@ def test_one_voxel_decides_the_status(reference, prediction, status):
     assert status_of(compare_rows(reference, prediction)) == status
 
 
+def test_voxel_counts_are_plain_integers():
+    comparison = compare_rows([1, 1, 0], [0, 1, 1])
+
+    assert type(comparison.reference.voxel_count) is int
+    assert type(comparison.overlap) is int
+
+
 def test_a_missed_region_fails_and_has_lost_all_its_volume():
     values = all_values(compare_rows([1], [0]))
 
@@ -63,9 +70,9 @@ def test_one_voxel_on_itself_is_perfect():
             assert values[key] == metric.perfect, key
 
 
-@pytest.mark.parametrize(("tolerance_mm", "expected"), [(0, 0), (1.999, 0), (2, 1), (2.001, 1)])
+@pytest.mark.parametrize(("tolerance_mm", "expected"), [(0, 0), (0.999, 0), (1, 1), (1.001, 1)])
 def test_the_tolerance_is_inclusive_despite_a_spacing_in_single_precision(tolerance_mm, expected):
-    step_mm = float(np.float32(0.4))  # a little more than 0.4
+    step_mm = float(np.float32(0.2))  # a little more than 0.2
     five_steps_apart = compare_rows([1, 0, 0, 0, 0, 0], [0, 0, 0, 0, 0, 1], np.eye(3) * step_mm)
 
     values = all_values(five_steps_apart.with_tolerance(tolerance_mm))
