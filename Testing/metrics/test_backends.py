@@ -107,6 +107,17 @@ def test_far_and_enclosing_masks_equal_brute_force(backend, predicted):
     assert_same_distances(comparison.pooled_mm, np.concatenate(expected_mm))
 
 
+def test_one_voxel_far_from_a_thin_line_equals_brute_force(backend):
+    # Many wide rows with one target each, for which a table of rows does not pay.
+    reference, prediction = np.zeros((2, 1, 40, 400), np.uint8)
+    reference[0, :, 0] = 1
+    prediction[0, 5, 399] = 1
+
+    comparison = compare(reference, prediction, np.eye(3), backend=backend)[1]
+
+    assert_equals_brute_force(comparison, reference > 0, prediction > 0, axes=(0, 1, 2))
+
+
 @pytest.mark.parametrize("dtype", [np.uint8, np.uint16, np.uint32, np.uint64])
 def test_labels_in_one_array_or_neither_have_counts_but_no_distances(backend, dtype):
     large_label = min(np.iinfo(dtype).max, 2**24)
