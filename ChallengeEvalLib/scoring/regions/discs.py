@@ -45,8 +45,8 @@ class DiscSplitter(Splitter):
                 f"it holds {len(order)} separate discs, and {len(self.names)} are scored. "
                 "Check for discs that are left out or that touch each other.",
             )
-        if set(named) >= set(range(1, len(self.names) + 1)):
-            order.sort(key=lambda piece: named[piece - 1] or len(order))
+        if len(titles) > 1 and set(named) >= set(range(1, len(self.names) + 1)):
+            order.sort(key=lambda piece: named[piece - 1] or len(self.names) + 1)
         table = np.zeros(sizes.size, np.min_scalar_type(len(order)))
         table[order] = np.arange(1, len(order) + 1)
         self.discs = Volume(table[pieces], grid)
