@@ -11,7 +11,7 @@ from ChallengeEvalLib.review.opening import OpenCase
 from ChallengeEvalLib.scene.exhibit import Exhibit
 from ChallengeEvalLib.scene.folder import NodeFolder
 from ChallengeEvalLib.scene.stock_scene import add_to_scene
-from ChallengeEvalLib.scoring.thumbnail import CT_WINDOWS
+from ChallengeEvalLib.scoring.windows import CT_WINDOWS
 
 from . import desktop, settings
 from .context import PanelContext, in_panel_words

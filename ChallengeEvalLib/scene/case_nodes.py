@@ -14,7 +14,7 @@ from ..results.record import RegionResult
 from ..results.wording import error_in_words, remark
 from ..review.opening import LabelLayer, OpenCase
 from ..scoring.measurement import Measurement
-from ..scoring.thumbnail import Window
+from ..scoring.windows import Window
 from .folder import LABELMAP, NodeFolder, add_column, as_labelmap, segments_of
 from .guest import keeping_active_markup
 from .surfaces import ROLES, Meshes, SurfaceNodes

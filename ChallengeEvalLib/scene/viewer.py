@@ -9,7 +9,7 @@ from ..base.palette import PREDICTION_HEX, REFERENCE_HEX
 from ..results.wording import worst_region
 from ..review.opening import OpenCase
 from ..scoring.regions.split import box_around
-from ..scoring.thumbnail import Window
+from ..scoring.windows import Window
 from .case_nodes import CaseNodes, colour_segments, show_segments
 from .exhibit import Exhibit
 from .folder import NodeFolder

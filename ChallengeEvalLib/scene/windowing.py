@@ -7,7 +7,7 @@ import numpy as np
 
 from ..geometry.grid import Array
 from ..geometry.volume import Volume
-from ..scoring.thumbnail import CT_WINDOWS, Window, ct_window, grey_window, is_ct
+from ..scoring.windows import CT_WINDOWS, Window, ct_window, grey_window, is_ct
 from .subject import Subject
 
 _MARGIN_MM = 25.0

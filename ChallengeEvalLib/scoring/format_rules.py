@@ -6,47 +6,70 @@ import numpy as np
 
 from ..base.findings import Code, Finding
 from ..formats.reading import extension_of
-from ..geometry.grid import Grid
+from ..geometry.grid import Array, Grid
 from ..geometry.stored import StoredImage
+from ..geometry.volume import Volume
 from ..protocols.protocol import FormatRules
+
+_SPACING_TOLERANCE = 1e-4  # relative
+_COSINE_TOLERANCE = 1e-4
+_ORIGIN_TOLERANCE_MM = 1e-3
+_MOST_VALUES_LISTED = 5
 
 
 def find_breaches(stored: StoredImage, grid: Grid, rules: FormatRules) -> list[Finding]:
-    """Every rule that the file breaks. `grid` is the case's, as stored."""
-    problems = [*_of_file(stored, rules), *_of_grid(stored.extent, grid), *_of_voxels(stored, rules)]
+    """One finding for each rule that the file breaks. `grid` is the case's, as stored."""
+    problems = list(_file_problems(stored, rules))
+    if not stored.extent.is_same(grid):
+        problems.append(_grid_problem(stored.extent, grid))
+    if stored.layers:
+        problems += _voxel_problems(stored.layers[0], rules)
     return [Code.FORMAT_RULE.finding(f"{stored.name}: {problem}") for problem in problems]
 
 
-def _of_file(stored: StoredImage, rules: FormatRules) -> Iterator[str]:
+def _file_problems(stored: StoredImage, rules: FormatRules) -> Iterator[str]:
     if rules.extensions and extension_of(stored.name) not in rules.extensions:
-        yield f"its format is not accepted. Save it as {' or '.join(rules.extensions)}."
+        accepted = " or ".join(rules.extensions)
+        yield f"its format is not accepted. Save it as {accepted}."
     if rules.flat_archive and stored.is_from_archive and "/" in stored.name:
         yield "it lies in a folder. Pack the files themselves, so that they are in the ZIP's root."
 
 
-def _of_grid(found: Grid, wanted: Grid) -> Iterator[str]:
-    if found.is_same(wanted):
-        return
-    differences = {
-        "size": found.shape != wanted.shape,
-        "spacing": not np.allclose(found.spacing_mm, wanted.spacing_mm, rtol=1e-4, atol=0),
-        "direction": not np.allclose(found.direction, wanted.direction, atol=1e-4),
-        "origin": not np.allclose(found.origin_mm, wanted.origin_mm, atol=1e-3, rtol=0),
-    }
-    parts = ", ".join(part for part, differs in differences.items() if differs) or "position"
-    yield (
-        f"its grid differs from the image's in {parts} ({found.describe()}, against {wanted.describe()}). "
+def _grid_problem(found: Grid, wanted: Grid) -> str:
+    differences = []
+    if found.shape != wanted.shape:
+        differences.append("size")
+    if not np.allclose(found.spacing_mm, wanted.spacing_mm, rtol=_SPACING_TOLERANCE, atol=0):
+        differences.append("spacing")
+    if not np.allclose(found.direction, wanted.direction, atol=_COSINE_TOLERANCE):
+        differences.append("direction")
+    if not np.allclose(found.origin_mm, wanted.origin_mm, rtol=0, atol=_ORIGIN_TOLERANCE_MM):
+        differences.append("origin")
+    if not differences:  # each is within its tolerance, but across the image they add up
+        differences.append("position")
+    return (
+        f"its grid differs from the image's in {', '.join(differences)} "
+        f"({found.describe()}, against {wanted.describe()}). "
         "Save it with the image's size, origin, spacing and direction."
     )
 
 
-def _of_voxels(stored: StoredImage, rules: FormatRules) -> Iterator[str]:
-    for layer in stored.layers[:1]:
-        if rules.voxel_type and layer.voxels.dtype.name != rules.voxel_type:
-            yield f"its voxels are {layer.voxels.dtype.name}. Save them as {rules.voxel_type}."
-        values = np.unique(layer.cropped().voxels)
-        if not np.array_equal(values, np.round(values)):
-            yield "it holds fractional values or NaN. Threshold it, and save whole labels."
-        elif rules.values and (others := values[~np.isin(values, (0, *rules.values))]).size:
-            shown = ", ".join(f"{value:g}" for value in others[:5]) + ", ..." * (others.size > 5)
-            yield f"it holds the value(s) {shown}. Use only {' and '.join(map(str, rules.values))}."
+def _voxel_problems(layer: Volume, rules: FormatRules) -> Iterator[str]:
+    voxel_type = layer.voxels.dtype.name
+    if rules.voxel_type and voxel_type != rules.voxel_type:
+        yield f"its voxels are {voxel_type}. Save them as {rules.voxel_type}."
+    values = np.unique(layer.cropped().voxels)
+    if not np.array_equal(values, np.round(values)):
+        yield "it holds fractional values or NaN. Threshold it, and save whole labels."
+    elif rules.values:
+        is_allowed = np.isin(values, (0, *rules.values))
+        if not is_allowed.all():
+            allowed = " and ".join(map(str, rules.values))
+            yield f"it holds the value(s) {_first_values(values[~is_allowed])}. Use only {allowed}."
+
+
+def _first_values(values: Array) -> str:
+    shown = [f"{value:g}" for value in values[:_MOST_VALUES_LISTED]]
+    if values.size > _MOST_VALUES_LISTED:
+        shown.append("...")
+    return ", ".join(shown)

@@ -49,7 +49,7 @@ def prepare_reference(stored: StoredImage, rules: ScoringRules, image_grid: Lazy
         segmentation = restore_header(segmentation, image_grid())
     known = (*segmentation.segments, *segmentation.legend)
     return Reference(
-        splitter=splitter(standardised(segmentation), protocol.regions),
+        splitter=splitter.prepare(standardised(segmentation), protocol.regions),
         stored_grid=segmentation.extent,
         labels=frozenset(segment.value for segment in known),
         titles=frozenset(segment.title for segment in known),

@@ -13,20 +13,13 @@ from ..geometry.segmentation import Segmentation
 from ..geometry.volume import Volume
 from ..results.wording import worst_region
 from .measurement import Measurement
+from .windows import grey_window
 
 _MARGIN_MM = 14.0
 _MOST_PIXELS = 288
-_AIR_HU = -900
+_BRIGHTEST_GREY = 235
+_JPEG_QUALITY = 80
 _TELLING_SHARE = 0.1  # of a mask's largest section
-
-Window = tuple[float, float]  # the values that show as black and as white
-CT_WINDOWS: dict[str, Window] = {
-    "Soft tissue": (-160, 240),
-    "Liver": (-15, 135),
-    "Lung": (-1350, 150),
-    "Bone": (-450, 1050),
-    "Brain": (0, 80),
-}
 
 
 @dataclass(frozen=True)
@@ -44,114 +37,148 @@ class Thumbnail:
     jpeg_base64: str  # empty without an image
     reference: str
     prediction: str
-    mark: tuple[float, ...]
+    mark: tuple[float, ...]  # the worst error's column and row
 
 
-def worst_slice(measured: Measurement, image: Volume | None, plane: str) -> Thumbnail | None:
-    worst = worst_region([region.result for region in measured.structures.values()])
+class _Slice:
+    """A box of the standard lattice that is one voxel thick along `axis`, seen as a picture."""
+
+    def __init__(self, grid: Grid, axis: int) -> None:
+        self.grid = grid
+        self.axis = axis
+        self.row_axis, self.column_axis = _other_axes(axis)
+        self.rows = grid.shape[self.row_axis]
+        self.columns = grid.shape[self.column_axis]
+        # The standard order counts slices from the feet, but a picture has the head at the top.
+        self.is_flipped = self.row_axis == 0
+
+    @property
+    def top_side(self) -> str:
+        low_side, high_side = PATIENT_SIDES[self.row_axis]
+        return high_side if self.is_flipped else low_side
+
+    @property
+    def left_side(self) -> str:
+        low_side, _ = PATIENT_SIDES[self.column_axis]
+        return low_side
+
+    def picture(self, voxels: Array) -> Array:
+        """Voxels on this slice's grid, as rows from the top."""
+        rows = voxels.squeeze(self.axis)
+        return rows[::-1] if self.is_flipped else rows
+
+    def column_and_row(self, point_lps: tuple[float, ...]) -> tuple[float, float]:
+        from_corner = np.round(self.grid.to_index(point_lps) + 0.5, 1).tolist()
+        row = from_corner[self.row_axis]
+        if self.is_flipped:
+            row = self.rows - row
+        return from_corner[self.column_axis], row
+
+
+def worst_slice(measurement: Measurement, image: Volume | None, plane: str) -> Thumbnail | None:
+    """Draws the worst error's slice, in `plane` if that shows both masks. None if they are empty."""
+    results = [structure.result for structure in measurement.structures.values()]
+    worst = worst_region(results)
     if worst is None or worst.worst_error is None:
         return None
-    extent = measured.extent
-    masks = measured.regions[worst.region].masks()
-    axis = _telling_axis(masks, worst.worst_error.lps_mm, shown_axis(measured.split.reference, plane))
-    row_axis, column_axis = (other for other in range(3) if other != axis)
-    window = _window(extent, masks[0], axis, np.rint(extent.to_index(worst.worst_error.lps_mm))[axis])
-    upwards = row_axis == 0  # the standard order counts slices from the feet
-
-    def flat(voxels: Array) -> Array:
-        return voxels.squeeze(axis)[:: -1 if upwards else 1]
-
-    outlines = [
-        "".join(
-            _outline(flat(Volume(getattr(label_pair, side), label_pair.grid).placed_on(window)))
-            for label_pair in measured.split.scored
-            if set(label_pair.names.values()) & set(measured.structures)
-        )
-        for side in ("reference", "prediction")
-    ]
-    rows, columns = window.shape[row_axis], window.shape[column_axis]
-    row, column = (window.to_index(worst.worst_error.lps_mm) + 0.5)[[row_axis, column_axis]].round(1).tolist()
+    error_lps = worst.worst_error.lps_mm
+    reference, prediction = measurement.regions[worst.region].masks()
+    usual_axis = shown_axis(measurement.split.reference, plane)
+    axis = _telling_axis(reference, prediction, error_lps, usual_axis)
+    shown = _square_slice(measurement.extent, reference, error_lps, axis)
+    reference_outline, prediction_outline = _outlines(measurement, shown)
+    spacing_mm = shown.grid.spacing_mm
     return Thumbnail(
-        worst.region,
-        list(PLANE_AXES)[axis],
-        columns,
-        rows,
-        float(columns * window.spacing_mm[column_axis]),
-        float(rows * window.spacing_mm[row_axis]),
-        PATIENT_SIDES[row_axis][upwards][0].upper(),
-        PATIENT_SIDES[column_axis][0][0].upper(),
-        _jpeg(flat(image.sampled_on(window, order=1)), image) if image else "",
-        outlines[0],
-        outlines[1],
-        (column, rows - row if upwards else row),
+        region=worst.region,
+        plane=list(PLANE_AXES)[axis],
+        columns=shown.columns,
+        rows=shown.rows,
+        width_mm=float(shown.columns * spacing_mm[shown.column_axis]),
+        height_mm=float(shown.rows * spacing_mm[shown.row_axis]),
+        top=shown.top_side[0].upper(),
+        left=shown.left_side[0].upper(),
+        jpeg_base64=_jpeg_base64(image, shown) if image else "",
+        reference=reference_outline,
+        prediction=prediction_outline,
+        mark=shown.column_and_row(error_lps),
     )
 
 
 def shown_axis(standard: Segmentation, plane: str) -> int:
-    """The axis to look along."""
-    return int(np.argmin(standard.extent.shape)) if standard.is_2d else plane_axis(plane, standard.extent)
+    """The standard axis to look along, to see that plane. A 2D image is always seen in its own."""
+    if standard.is_2d:
+        return int(np.argmin(standard.extent.shape))
+    return plane_axis(plane, standard.extent)
 
 
-def _telling_axis(masks: tuple[Volume, Volume], point_lps: tuple[float, ...], usual: int) -> int:
+def _other_axes(axis: int) -> tuple[int, ...]:
+    return tuple(other for other in range(3) if other != axis)
+
+
+def _telling_axis(reference: Volume, prediction: Volume, error_lps: tuple[float, ...], usual: int) -> int:
     """An error across the slices leaves one mask out of its own slice. Another plane then shows both."""
-    point = np.rint(masks[0].grid.to_index(point_lps)).astype(int)
-
-    def shows_both(axis: int) -> bool:
-        areas = [mask.voxels.sum(axis=tuple({0, 1, 2} - {axis})) for mask in masks]
-        return all(area[point[axis]] >= _TELLING_SHARE * area.max() for area in areas)
-
-    return next(filter(shows_both, (usual, 2, 1, 0)), usual)
+    voxel = np.rint(reference.grid.to_index(error_lps)).astype(int)
+    for axis in (usual, 2, 1, 0):
+        if _shows_well(reference, voxel, axis) and _shows_well(prediction, voxel, axis):
+            return axis
+    return usual
 
 
-def _window(extent: Grid, region: Volume, axis: int, slice_index: float) -> Grid:
-    """One square slice around the region."""
-    side_mm = np.delete(region.grid.spacing_mm * region.grid.shape, axis).max() + 2 * _MARGIN_MM
-    shape = np.clip(np.ceil(side_mm / extent.spacing_mm), 1, 2 * max(*extent.shape, *region.grid.shape))
+def _shows_well(mask: Volume, voxel: Array, axis: int) -> bool:
+    areas = mask.voxels.sum(axis=_other_axes(axis))
+    return areas[voxel[axis]] >= _TELLING_SHARE * areas.max()
+
+
+def _square_slice(extent: Grid, region: Volume, error_lps: tuple[float, ...], axis: int) -> _Slice:
+    """The slice through the error, centred on the region's box, with a margin around that."""
+    lengths_mm = region.grid.spacing_mm * region.grid.shape
+    width_mm = np.delete(lengths_mm, axis).max() + 2 * _MARGIN_MM
+    most_voxels = 2 * max(*extent.shape, *region.grid.shape)  # in tiny voxels the margin would be huge
+    shape = np.clip(np.ceil(width_mm / extent.spacing_mm), 1, most_voxels)
     start = region.start_in(extent) + (region.grid.shape - shape) // 2
-    start[axis], shape[axis] = slice_index, 1
-    return extent.part(start, shape)
+    start[axis] = np.rint(extent.to_index(error_lps))[axis]
+    shape[axis] = 1
+    return _Slice(extent.part(start, shape), axis)
 
 
-def _outline(labels: Array) -> str:
-    padded = np.pad(labels, 1)
-    across = [f"M{start} {line}h{length}" for line, start, length in _edges(padded)]
-    down = [f"M{line} {start}v{length}" for line, start, length in _edges(padded.T)]
-    return "".join(across + down)
+def _outlines(measurement: Measurement, shown: _Slice) -> tuple[str, str]:
+    """The reference's and the prediction's. Parts are left out, since their cuts would look like contours."""
+    reference = ""
+    prediction = ""
+    for label_pair in measurement.split.scored:
+        if any(name in measurement.structures for name in label_pair.names.values()):
+            reference += _outline(Volume(label_pair.reference, label_pair.grid), shown)
+            prediction += _outline(Volume(label_pair.prediction, label_pair.grid), shown)
+    return reference, prediction
 
 
-def _edges(padded: Array) -> list[list[int]]:
-    """Line, start and length of each straight stretch between two rows of different labels."""
-    changes = np.diff((padded[1:] != padded[:-1]).astype(np.int8), axis=1)
-    (lines, starts), stops = np.nonzero(changes > 0), np.nonzero(changes < 0)[1]
-    return np.column_stack([lines, starts, stops - starts]).tolist()
+def _outline(labels: Volume, shown: _Slice) -> str:
+    picture = shown.picture(labels.placed_on(shown.grid))
+    padded = np.pad(picture, 1)
+    strokes = []
+    for row, column, length in _edges_between_rows(padded):
+        strokes.append(f"M{column} {row}h{length}")
+    for column, row, length in _edges_between_rows(padded.T):
+        strokes.append(f"M{column} {row}v{length}")
+    return "".join(strokes)
 
 
-def is_ct(image: Volume) -> bool:
-    """Whether it holds air in Hounsfield units."""
-    sample = image.voxels[::4, ::4, ::4]
-    return bool(np.count_nonzero(sample < _AIR_HU) > 0.01 * sample.size)
+def _edges_between_rows(padded: Array) -> list[list[int]]:
+    """The row, first column and length of each straight edge that has different labels above and below."""
+    is_edge = padded[1:] != padded[:-1]
+    changes = np.diff(is_edge.astype(np.int8), axis=1)
+    rows, starts = np.nonzero(changes > 0)
+    _, stops = np.nonzero(changes < 0)
+    return np.column_stack([rows, starts, stops - starts]).tolist()
 
 
-def ct_window(typical_hu: float) -> Window:
-    """The usual window for tissue of this density."""
-    if typical_hu < -500:
-        return CT_WINDOWS["Lung"]
-    return CT_WINDOWS["Bone" if typical_hu > 200 else "Soft tissue"]
-
-
-def grey_window(nearby: Array, image: Volume) -> Window:
-    """The values to show as black and white, given those around the structures."""
-    darkest, middle, brightest = np.percentile(np.nan_to_num(nearby, posinf=0, neginf=0), (0.5, 50, 99.7))
-    if is_ct(image):
-        return ct_window(middle)
-    return float(darkest), float(brightest if brightest > darkest else darkest + 1)
-
-
-def _jpeg(values: Array, image: Volume) -> str:
-    values = np.nan_to_num(values.astype(float), posinf=0, neginf=0)
-    low, high = grey_window(values, image)
-    grey = Image.fromarray((np.clip((values - low) / (high - low), 0, 1) * 235).astype(np.uint8))
-    grey.thumbnail((_MOST_PIXELS, _MOST_PIXELS))
+def _jpeg_base64(image: Volume, shown: _Slice) -> str:
+    sampled = shown.picture(image.sampled_on(shown.grid, order=1))
+    values = np.nan_to_num(sampled.astype(float), posinf=0, neginf=0)
+    black, white = grey_window(values, image)
+    brightness = np.clip((values - black) / (white - black), 0, 1)
+    picture = Image.fromarray((brightness * _BRIGHTEST_GREY).astype(np.uint8))
+    picture.thumbnail((_MOST_PIXELS, _MOST_PIXELS))
     stream = io.BytesIO()
-    grey.save(stream, "JPEG", quality=80, optimize=True)
+    picture.save(stream, "JPEG", quality=_JPEG_QUALITY, optimize=True)
     return base64.b64encode(stream.getvalue()).decode()

@@ -5,22 +5,31 @@ from ...geometry.grid import Grid
 from ...geometry.segmentation import Segmentation
 from ...protocols.protocol import Protocol
 from ..measurement import Measurement
-from .islands import islands
-from .labels import mislabelled
-from .placement import misplaced
+from .islands import find_islands
+from .labels import find_wrong_labels
+from .placement import find_misplacement
 
 GOOD_DICE = 0.9
 
 
 def diagnose(
-    measured: Measurement, as_stored: Segmentation, stored_grid: Grid, protocol: Protocol
+    measurement: Measurement, as_stored: Segmentation, stored_grid: Grid, protocol: Protocol
 ) -> list[Finding]:
-    """`as_stored` is the prediction before alignment, and `stored_grid` the reference's grid in its file."""
-    name = as_stored.name
-    if measured.dice is None:
+    """Looks for a wrong place, then for wrong labels, then for islands, and reports the first kind found.
+
+    `as_stored` is the prediction before alignment, and `stored_grid` the reference's grid in its file.
+    """
+    file_name = as_stored.name
+    if measurement.dice is None:
         return []
-    if measured.dice == 1:
-        return [Code.COPY_OF_REFERENCE.finding(f"{name}: every scored voxel equals the reference's.")]
+    if measurement.dice == 1:
+        return [Code.COPY_OF_REFERENCE.finding(f"{file_name}: every scored voxel equals the reference's.")]
+    if measurement.dice < GOOD_DICE:
+        misplacement = find_misplacement(measurement, as_stored, stored_grid)
+        if misplacement:
+            return [misplacement]
     levels = protocol.regions.disc_levels
-    causes = misplaced(measured, as_stored, stored_grid) if measured.dice < GOOD_DICE else []
-    return causes or mislabelled(measured, name, levels) or islands(measured, name, are_discs=bool(levels))
+    wrong_labels = find_wrong_labels(measurement, file_name, levels)
+    if wrong_labels:
+        return [wrong_labels]
+    return find_islands(measurement, file_name, are_discs=bool(levels))

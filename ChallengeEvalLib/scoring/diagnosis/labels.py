@@ -1,10 +1,12 @@
 """Good structures under the wrong labels."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from statistics import fmean
 
 from ...base.findings import Code, Finding
 from ...metrics.formulas import dice
+from ...metrics.run_lengths import RunLengthMask
 from ..measurement import Measurement
 
 _POOR_DICE = 0.3
@@ -12,28 +14,64 @@ _MATCHING_DICE = 0.6
 _MOST_COMPARED = 64  # every poor label is tried against every other
 
 
-def mislabelled(measured: Measurement, name: str, levels: Sequence[str]) -> list[Finding]:
-    poor = [title for title, r in measured.structures.items() if dice(r.comparison) < _POOR_DICE]
-    regions = {title: measured.regions[title] for title in poor[:_MOST_COMPARED]}
-    references = {
-        title: r.run_lengths(r.comparison.reference, measured.extent) for title, r in regions.items()
-    }
-    matches = {}
-    for title in (title for title in regions if title in measured.predicted_masks):
-        overlap, other = max((measured.predicted_masks[title].dice(r), t) for t, r in references.items())
-        if overlap >= _MATCHING_DICE:
-            matches[title] = other, overlap
+@dataclass(frozen=True, kw_only=True)
+class _Match:
+    """A predicted structure that fits one of the reference's under another title."""
+
+    predicted: str
+    reference: str
+    dice: float
+
+
+def find_wrong_labels(measurement: Measurement, file_name: str, levels: Sequence[str]) -> Finding | None:
+    """Says which poor structures would fit under other labels. `levels` are the discs, from the lowest."""
+    matches = _find_matches(measurement)
     if not matches:
-        return []
-    evidence = f"Dice {fmean(overlap for _, overlap in matches.values()):.2f}"
-    pairs = ", ".join(f"its {title} fits the reference's {other}" for title, (other, _) in matches.items())
-    offsets = {levels.index(o) - levels.index(t) for t, (o, _) in matches.items() if {t, o} <= set(levels)}
-    if len(offsets) == 1:
-        [offset] = offsets
-        first, (other, _) = next(iter(matches.items()))
-        message = (
-            f"{name}: {len(matches)} disc(s) lie {abs(offset)} level(s) {'above' if offset > 0 else 'below'} "
-            f"their labels: its {first} is the reference's {other}. Relabelling would give them {evidence}."
-        )
-        return [Code.LEVELS_SHIFTED.finding(message)]
-    return [Code.LABELS_SWAPPED.finding(f"{name}: {pairs}. Relabelling would give them {evidence}.")]
+        return None
+    mean_dice = fmean(match.dice for match in matches)
+    remedy = f"Relabelling would give them Dice {mean_dice:.2f}."
+    shift = _common_shift(matches, levels)
+    if shift is None:
+        fits = ", ".join(f"its {match.predicted} fits the reference's {match.reference}" for match in matches)
+        return Code.LABELS_SWAPPED.finding(f"{file_name}: {fits}. {remedy}")
+    direction = "above" if shift > 0 else "below"
+    example = matches[0]
+    return Code.LEVELS_SHIFTED.finding(
+        f"{file_name}: {len(matches)} disc(s) lie {abs(shift)} level(s) {direction} their labels: "
+        f"its {example.predicted} is the reference's {example.reference}. {remedy}"
+    )
+
+
+def _find_matches(measurement: Measurement) -> list[_Match]:
+    references = _poorly_predicted_references(measurement)
+    matches = []
+    for title in references:
+        predicted = measurement.predicted_masks.get(title)
+        if predicted is None:
+            continue
+        candidates = []
+        for other_title, reference in references.items():
+            candidates.append(_Match(predicted=title, reference=other_title, dice=predicted.dice(reference)))
+        best = max(candidates, key=lambda match: (match.dice, match.reference))
+        if best.dice >= _MATCHING_DICE:
+            matches.append(best)
+    return matches
+
+
+def _poorly_predicted_references(measurement: Measurement) -> dict[str, RunLengthMask]:
+    references: dict[str, RunLengthMask] = {}
+    for title, structure in measurement.structures.items():
+        if len(references) == _MOST_COMPARED:
+            break
+        if dice(structure.comparison) < _POOR_DICE:
+            references[title] = structure.run_lengths(structure.comparison.reference, measurement.extent)
+    return references
+
+
+def _common_shift(matches: list[_Match], levels: Sequence[str]) -> int | None:
+    """By how many levels the discs lie above their labels, if that is the same for all."""
+    shifts = set()
+    for match in matches:
+        if match.predicted in levels and match.reference in levels:
+            shifts.add(levels.index(match.reference) - levels.index(match.predicted))
+    return shifts.pop() if len(shifts) == 1 else None

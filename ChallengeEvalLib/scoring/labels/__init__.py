@@ -1,1 +1,1 @@
-"""What stored values mean: labels or a soft map, and which structure of the other side each one is."""
+"""What stored values mean: labels or a soft map, and which of the reference's structures each one is."""

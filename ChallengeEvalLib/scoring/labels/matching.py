@@ -1,131 +1,174 @@
 """Says which of the reference's structures each predicted segment stands for."""
 
 import re
-from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from ...base.errors import ChallengeEvalError
 from ...base.findings import Code
-from ...base.names import first_names, fold_name
+from ...base.names import fold_name
 from ...geometry.segmentation import Segment, Segmentation
+from .structures import list_titles
 from .values import FULL_SCALE_VALUES
 
+_BACKGROUND = "0"  # as a label map's target
 _SLICER_DEFAULT_NAME = re.compile(r"segment[_ ]\d+")
 
 
-def listed(segments: Iterable[Segment], most: int = 20) -> str:
-    titles = list(dict.fromkeys(segment.title for segment in segments))
-    return first_names(titles, most)
-
-
 def parse_label_map(text: str) -> dict[str, str | int]:
-    """From text such as "2=1, Prostate_DL=Prostata"."""
-    pairs = [[side.strip() for side in item.split("=")] for item in text.split(",") if item.strip()]
-    if any(len(pair) != 2 or not all(pair) for pair in pairs) or len({fold_name(p[0]) for p in pairs}) < len(
-        pairs
-    ):
-        raise ChallengeEvalError(f"The label map {text!r} must read FROM=TO,FROM=TO, with no FROM twice.")
-    return {pair[0]: pair[1] for pair in pairs}
+    """Reads a label map from text such as "2=1, Prostate_DL=Prostata". Empty text gives an empty map."""
+    label_map: dict[str, str | int] = {}
+    seen = set()
+    for item in text.split(","):
+        if not item.strip():
+            continue
+        label, _, target = map(str.strip, item.partition("="))
+        is_well_formed = label and target and "=" not in target
+        if not is_well_formed or fold_name(label) in seen:
+            raise ChallengeEvalError(f"The label map {text!r} must read FROM=TO,FROM=TO, with no FROM twice.")
+        seen.add(fold_name(label))
+        label_map[label] = target
+    return label_map
 
 
 def apply_label_map(prediction: Segmentation, label_map: Mapping[str, str | int]) -> Segmentation:
-    """The prediction with its segments renamed by the user's map. A target of 0 drops a segment."""
-    targets = {fold_name(source): str(target).strip() for source, target in label_map.items()}
-    changes = {
-        segment: target
-        for segment in prediction.segments
-        if (target := targets.get(fold_name(segment.title), targets.get(str(segment.value)))) is not None
-    }
-    if not changes:
+    """Renames the prediction's segments by the user's map. A target of 0 drops a segment.
+
+    Raises InputError if a target is the title of a segment that the map leaves alone.
+    """
+    targets = _targets_by_segment(prediction, label_map)
+    if not targets:
         return prediction
-    taken = {fold_name(target) for target in changes.values()}
+    _refuse_unasked_merges(prediction, targets)
+    segments = []
+    changes = []
     for segment in prediction.segments:
-        if segment not in changes and fold_name(segment.title) in taken:
+        target = targets.get(segment)
+        if target is None:
+            segments.append(segment)
+        elif target == _BACKGROUND:
+            changes.append(f"{segment.title} to background")
+        else:
+            segments.append(replace(segment, name=target))
+            changes.append(f"{segment.title} to {target}")
+    renamed = prediction.with_segments(segments)
+    return renamed.noting(Code.LABELS_MAPPED, f"mapped {', '.join(changes)}.")
+
+
+def _targets_by_segment(prediction: Segmentation, label_map: Mapping[str, str | int]) -> dict[Segment, str]:
+    """The map can name a segment by its title or by its stored value. The title wins."""
+    folded_map = {fold_name(label): str(target).strip() for label, target in label_map.items()}
+    targets = {}
+    for segment in prediction.segments:
+        title = fold_name(segment.title)
+        value = str(segment.value)
+        if title in folded_map:
+            targets[segment] = folded_map[title]
+        elif value in folded_map:
+            targets[segment] = folded_map[value]
+    return targets
+
+
+def _refuse_unasked_merges(prediction: Segmentation, targets: dict[Segment, str]) -> None:
+    taken = set(map(fold_name, targets.values()))
+    for segment in prediction.segments:
+        title = segment.title
+        if segment not in targets and fold_name(title) in taken:
             raise prediction.refusal(
                 Code.LABELS_AMBIGUOUS,
-                f"the label map leads to {segment.title}, which this file already has. "
-                f"Add '{segment.title}={segment.title}' to merge them, or '{segment.title}=0' to drop it.",
+                f"the label map leads to {title}, which this file already has. "
+                f"Add '{title}={title}' to merge them, or '{title}=0' to drop it.",
             )
-    text = ", ".join(f"{s.title} to {'background' if t == '0' else t}" for s, t in changes.items())
-    prediction = prediction.noting(Code.LABELS_MAPPED, f"mapped {text}.")
-    return prediction.with_segments(
-        replace(segment, name=changes.get(segment, segment.name))
-        for segment in prediction.segments
-        if changes.get(segment) != "0"
-    )
 
 
-def select_structures(segmentation: Segmentation, structures: Sequence[str | int]) -> Segmentation:
-    """Only the segments that `structures` names or numbers; all of them if it is empty."""
-    if not structures:
-        return segmentation
-    wanted = {fold_name(structure) for structure in structures}
-
-    def keep(segments: Iterable[Segment]) -> tuple[Segment, ...]:
-        return tuple(s for s in segments if fold_name(s.title) in wanted or str(s.number) in wanted)
-
-    return replace(segmentation, segments=keep(segmentation.segments), legend=keep(segmentation.legend))
-
-
-def as_binary(segmentation: Segmentation, other: Sequence[Segment]) -> Segmentation:
-    """A mask of 0 and 255 as label 1, unless the other side uses 255 as one label among several."""
+def read_full_scale_as_one(segmentation: Segmentation, other_segments: Sequence[Segment]) -> Segmentation:
+    """Reads a mask of 0 and 255 as label 1, unless the other mask uses 255 as one label among several."""
     if len(segmentation.segments) != 1:
         return segmentation
     [only] = segmentation.segments
-    is_a_label = len(other) > 1 and any(segment.number == only.value for segment in other)
-    if only.name or only.value not in FULL_SCALE_VALUES or is_a_label:
+    if only.name or only.value not in FULL_SCALE_VALUES:
         return segmentation
-    segmentation = segmentation.noting(Code.BINARY_VALUE, f"its one value, {only.value}, is read as 1.")
-    return segmentation.with_segments([replace(only, name="1")])
+    if len(other_segments) > 1 and _titles_numbered(other_segments, only.value):
+        return segmentation
+    renamed = segmentation.with_segments([replace(only, name="1")])
+    return renamed.noting(Code.BINARY_VALUE, f"its one value, {only.value}, is read as 1.")
 
 
 def match_segments(prediction: Segmentation, reference: Segmentation) -> Segmentation:
-    """The prediction under the reference's titles: by name where both have names, else by number."""
-    theirs = list(dict.fromkeys([*reference.segments, *reference.legend]))
-    titles = {fold_name(segment.title): segment.title for segment in theirs}
-    by_name = _has_comparable_names(prediction.segments, theirs)
-    renamed, by_number = [], []
+    """Gives the prediction the reference's titles: by name where both have names, else by number.
+
+    A segment that matches none keeps its title. Raises InputError if a number could mean several structures.
+    """
+    known = _known_segments(reference)
+    titles_by_name = {fold_name(segment.title): segment.title for segment in known}
+    goes_by_names = _have_comparable_names(prediction.segments, known)
+    renamed = []
+    matched_by_number = []
     for segment in prediction.segments:
-        title = titles.get(fold_name(segment.title))
-        if title is None and not (segment.is_named and by_name):
-            title = _by_number(segment, prediction, reference, theirs)
+        title = titles_by_name.get(fold_name(segment.title))
+        is_decided_by_name = title is not None or (segment.is_named and goes_by_names)
+        if not is_decided_by_name:
+            title = _match_by_number(segment, prediction, reference, known)
             if title is not None:
-                by_number.append(f"{segment.title} as {title}")
-        renamed.append(replace(segment, name=title or segment.title))
-    if by_number:
-        words = f"with no names to match on, it is scored with {', '.join(by_number)}."
+                matched_by_number.append(f"{segment.title} as {title}")
+        if title is None:
+            title = segment.title
+        renamed.append(replace(segment, name=title))
+    if matched_by_number:
+        words = f"with no names to match on, it is scored with {', '.join(matched_by_number)}."
         prediction = prediction.noting(Code.LABELS_MAPPED, words)
     return prediction.with_segments(renamed)
 
 
-def by_title(segments: Iterable[Segment]) -> dict[str, list[Segment]]:
-    groups = defaultdict(list)
-    for segment in segments:
-        groups[segment.title].append(segment)
-    return dict(groups)
+def _known_segments(reference: Segmentation) -> list[Segment]:
+    """Those that it holds or names, each once."""
+    return list(dict.fromkeys([*reference.segments, *reference.legend]))
 
 
-def _has_comparable_names(*sides: Sequence[Segment]) -> bool:
-    names = [{fold_name(segment.title) for segment in side if segment.is_named} for side in sides]
-    are_chosen = [any(not _SLICER_DEFAULT_NAME.fullmatch(name) for name in side) for side in names]
-    return all(are_chosen) or bool(names[0] & names[1])
+def _have_comparable_names(predicted: Sequence[Segment], known: Sequence[Segment]) -> bool:
+    """A default name such as "Segment_1" says nothing, unless the two masks have a name in common."""
+    predicted_names = _folded_names(predicted)
+    known_names = _folded_names(known)
+    if predicted_names & known_names:
+        return True
+    return _has_chosen_name(predicted_names) and _has_chosen_name(known_names)
 
 
-def _by_number(
-    segment: Segment, prediction: Segmentation, reference: Segmentation, theirs: list[Segment]
+def _folded_names(segments: Sequence[Segment]) -> set[str]:
+    return {fold_name(segment.title) for segment in segments if segment.is_named}
+
+
+def _has_chosen_name(names: set[str]) -> bool:
+    return not all(map(_SLICER_DEFAULT_NAME.fullmatch, names))
+
+
+def _match_by_number(
+    segment: Segment, prediction: Segmentation, reference: Segmentation, known: list[Segment]
 ) -> str | None:
-    is_lone_pair = len(prediction.segments) == len(theirs) == 1 and len(prediction.legend) <= 1
-    if is_lone_pair and any(not side.is_named and side.number == 1 for side in (segment, theirs[0])):
-        return theirs[0].title if segment.is_named or theirs[0].is_named else None
-    candidates = {other.title for other in theirs if other.number == segment.number}
-    rivals = {other.title for other in prediction.segments if other.number == segment.number}
+    """The title of the reference's structure with this segment's number, if there is one."""
+    is_only_predicted = len(prediction.segments) == 1 and len(prediction.legend) <= 1
+    if is_only_predicted and len(known) == 1:
+        # A plain mask of 0 and 1 stands for the other mask's only structure, whatever number that has.
+        [only] = known
+        if _is_plain_mask(segment) or _is_plain_mask(only):
+            return only.title if segment.is_named or only.is_named else None
+    candidates = _titles_numbered(known, segment.number)
+    rivals = _titles_numbered(prediction.segments, segment.number)
     # The numbers in a structure set are arbitrary, and layers reuse label values.
     is_arbitrary = reference.is_collection or (prediction.is_collection and segment.is_named)
-    if is_arbitrary or (candidates and max(len(candidates), len(rivals)) > 1):
+    is_reused = len(candidates) > 1 or len(rivals) > 1
+    if is_arbitrary or (candidates and is_reused):
         raise prediction.refusal(
             Code.LABELS_AMBIGUOUS,
-            f"it is unclear which of the reference's structures ({listed(theirs)}) "
+            f"it is unclear which of the reference's structures ({list_titles(known)}) "
             f"its {segment.title} stands for. Say so with --label-map '{segment.title}=NAME'.",
         )
-    return next(iter(candidates), None)
+    return candidates.pop() if candidates else None
+
+
+def _is_plain_mask(segment: Segment) -> bool:
+    return not segment.is_named and segment.number == 1
+
+
+def _titles_numbered(segments: Sequence[Segment], number: int) -> set[str]:
+    return {segment.title for segment in segments if segment.number == number}

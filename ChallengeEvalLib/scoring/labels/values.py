@@ -1,13 +1,13 @@
 """Tells masks and label maps from soft maps, and turns each into segments."""
 
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from ...base import limits
 from ...base.errors import InputError
-from ...base.findings import Code, Finding
+from ...base.findings import Code
 from ...geometry.grid import Array
 from ...geometry.segmentation import Segment, Segmentation
 from ...geometry.stored import StoredImage
@@ -17,6 +17,10 @@ SOFT_VALUE_COUNT = 24  # a whole spine has 23 discs
 FULL_SCALE_VALUES = (255, 65535)
 _WHOLE_NUMBER_TOLERANCE = 1e-3
 _MAX_LABEL = 2**24
+# The votes of a small ensemble, scaled up, give a few values of which the highest is large: 85, 170, 255.
+_FEWEST_VOTE_VALUES = 3
+_LOWEST_VOTE_SCALE = 100
+_SOFT_RUNS_PER_VOXEL = 0.7
 
 
 @dataclass(frozen=True)
@@ -29,129 +33,173 @@ class Expectation:
 
 
 def interpret(stored: StoredImage, expected: Expectation) -> Segmentation:
-    """Reads an image's values as labels. Raises InputError for a soft map without a threshold."""
-    findings = list(stored.findings)
-    if len(stored.layers) > 1 and not stored.legend:
-        raise InputError(
-            Code.FORMAT_UNSUPPORTED,
-            f"{stored.name}: it holds {len(stored.layers)} volumes or channels, and a segmentation has one. "
-            "Save a single label map (the argmax, if they are class probabilities).",
-        )
-    layers, segments = [], []
-    for index, layer in enumerate(stored.layers):
-        legend = [segment for segment in stored.legend if segment.layer == index]
-        labels, values = _read_layer(stored.name, layer, {s.value for s in legend}, expected, findings)
-        layers.append(labels)
-        segments += [segment for segment in legend if segment.value in values]
-        segments += [Segment(index, value) for value in sorted(values - {s.value for s in legend})]
-    if stored.is_2d:
-        message = f"{stored.name}: it is a 2D image, so its boundaries are found within its plane."
-        findings.append(Code.TWO_DIMENSIONAL.finding(message))
-    return Segmentation(
+    """Reads an image's values as labels, and keeps its grid and axis order.
+
+    Raises InputError, with the findings so far, if they are no labels: a soft map needs a threshold.
+    """
+    segmentation = Segmentation(
         name=stored.name,
         extent=stored.extent,
-        layers=tuple(layers),
-        segments=tuple(segments),
+        layers=(),
+        segments=(),
         legend=stored.legend,
         is_2d=stored.is_2d,
         is_collection=stored.is_collection,
-        findings=tuple(findings),
+        findings=stored.findings,
     )
+    if len(stored.layers) > 1 and not stored.legend:
+        raise segmentation.refusal(
+            Code.FORMAT_UNSUPPORTED,
+            f"it holds {len(stored.layers)} volumes or channels, and a segmentation has one. "
+            "Save a single label map (the argmax, if they are class probabilities).",
+        )
+    for layer in stored.layers:
+        segmentation = _add_layer(segmentation, layer, expected)
+    if stored.is_2d:
+        words = "it is a 2D image, so its boundaries are found within its plane."
+        return segmentation.noting(Code.TWO_DIMENSIONAL, words)
+    return segmentation
 
 
 def whole_numbers(voxels: Array) -> Array | None:
-    """The values rounded, if rounding changes next to nothing."""
+    """The values rounded, if rounding changes next to nothing. Otherwise None."""
     if voxels.dtype.kind != "f":
         return voxels
     if not np.isfinite(voxels).all():
         return None
     whole = np.rint(voxels)
-    return whole if np.abs(voxels - whole).max() <= _WHOLE_NUMBER_TOLERANCE else None
+    largest_change = np.abs(voxels - whole).max()
+    return whole if largest_change <= _WHOLE_NUMBER_TOLERANCE else None
 
 
-def _read_layer(
-    name: str, layer: Volume, named: set[int], expected: Expectation, findings: list[Finding]
-) -> tuple[Volume, set[int]]:
-    crop = layer.cropped()
-    run_values = _run_values(crop.voxels)
+def _add_layer(segmentation: Segmentation, layer: Volume, expected: Expectation) -> Segmentation:
+    """Adds the next stored layer, as labels or as a thresholded soft map."""
+    threshold = expected.threshold
+    foreground = layer.cropped()
+    run_values = _run_values(foreground.voxels)
     whole = whole_numbers(run_values)
     if whole is None:
         evidence = "NaN" if np.isnan(run_values).any() else "fractional values"
-        return _thresholded(name, layer, evidence, expected.threshold, findings)
-    values, run_counts = np.unique(whole[whole != 0], return_counts=True)
+        return _add_soft_map(segmentation, layer, evidence, threshold)
     if not np.array_equal(whole, run_values):
-        threshold = expected.threshold
+        # Probabilities that are all near 0 look like rounding errors, unless the threshold lies among them.
         if threshold is not None and not np.array_equal(run_values > threshold, whole > threshold):
-            return _thresholded(name, layer, "fractional values", threshold, findings)
-        findings.append(Code.VALUES_ROUNDED.finding(f"{name}: values within 0.001 of a label were rounded."))
-    if _looks_soft(crop.voxels, values, run_counts, named, expected):
+            return _add_soft_map(segmentation, layer, "fractional values", threshold)
+        words = f"values within {_WHOLE_NUMBER_TOLERANCE} of a label were rounded."
+        segmentation = segmentation.noting(Code.VALUES_ROUNDED, words)
+    values, run_counts = np.unique(whole[whole != 0], return_counts=True)
+    named = [segment.value for segment in _legend_of_next_layer(segmentation)]
+    if _looks_soft(foreground.voxels, values=values, run_counts=run_counts, named=named, expected=expected):
         evidence = f"{values.size} values from {values[0]:g} to {values[-1]:g}"
-        return _thresholded(name, layer, evidence, expected.threshold, findings)
-    limits.check_count(name, values.size, limits.MAX_LABELS, "labels")
-    voxels = np.rint(crop.voxels) if crop.voxels.dtype.kind == "f" else crop.voxels
-    if values.size and (values[0] < 0 or values[-1] > _MAX_LABEL):
-        # 255 stored in a signed byte reads as -1.
-        if values.size > 1:
-            raise InputError(
-                Code.LABELS_AMBIGUOUS,
-                f"{name}: its values run from {values[0]:g} to {values[-1]:g}. Save it with 0 as the "
-                f"background and labels from 1 to {_MAX_LABEL:,}.",
-            )
-        findings.append(Code.BINARY_VALUE.finding(f"{name}: its one value, {values[0]:g}, is read as 1."))
-        voxels, values = voxels != 0, np.ones(1)
-    labels = {int(value) for value in values}
-    result = Volume(voxels.astype(np.min_scalar_type(max(labels, default=0))), crop.grid)
-    return result.cropped() if crop.voxels.dtype.kind == "f" else result, labels
+        return _add_soft_map(segmentation, layer, evidence, threshold)
+    return _add_labels(segmentation, foreground, values)
 
 
 def _run_values(voxels: Array) -> Array:
     """The value of each run along the last axis: every value occurs, in a far shorter array."""
     flat = voxels.ravel()
-    starts = np.empty(flat.size, bool)
-    np.not_equal(flat[1:], flat[:-1], out=starts[1:])
-    starts[:: voxels.shape[-1]] = True
-    return flat[np.flatnonzero(starts)]
+    starts_run = np.empty(flat.size, bool)
+    np.not_equal(flat[1:], flat[:-1], out=starts_run[1:])
+    row_length = voxels.shape[-1]
+    starts_run[::row_length] = True
+    return flat[np.flatnonzero(starts_run)]
 
 
-def _looks_soft(voxels: Array, values: Array, runs: Array, named: set[int], expected: Expectation) -> bool:
-    if values.size < 3:
+def _looks_soft(
+    voxels: Array, *, values: Array, run_counts: Array, named: list[int], expected: Expectation
+) -> bool:
+    """Whether whole numbers are grey levels. `values` are the distinct ones besides 0, in ascending order."""
+    if values.size < _FEWEST_VOTE_VALUES:
         return False
-    known = [*named, *(expected.known_labels or ())]
+    known = list(named)
+    if expected.known_labels is not None:
+        known += expected.known_labels
     unknown = values[~np.isin(values, known)]
-    if expected.one_structure and unknown.size >= 3 and unknown[-1] >= 100:
-        return True  # votes of a small ensemble, scaled up
+    look_like_votes = unknown.size >= _FEWEST_VOTE_VALUES and unknown[-1] >= _LOWEST_VOTE_SCALE
+    if expected.one_structure and look_like_votes:
+        return True
     if unknown.size < SOFT_VALUE_COUNT:
         return False
     if expected.known_labels is not None or expected.one_structure:
         return True
     # An atlas has dozens of labels too, but they are solid, where grey levels rarely repeat in a row.
-    rounded = np.rint(voxels) if voxels.dtype.kind == "f" else voxels
-    counts = np.unique(rounded[rounded != 0], return_counts=True)[1]
-    return bool(np.median(runs / counts) > 0.7)
+    rounded = _rounded(voxels)
+    _, voxel_counts = np.unique(rounded[rounded != 0], return_counts=True)
+    return bool(np.median(run_counts / voxel_counts) > _SOFT_RUNS_PER_VOXEL)
 
 
-def _thresholded(
-    name: str, layer: Volume, evidence: str, threshold: float | None, findings: list[Finding]
-) -> tuple[Volume, set[int]]:
+def _add_labels(segmentation: Segmentation, foreground: Volume, values: Array) -> Segmentation:
+    """`values` are the distinct ones besides 0, in ascending order."""
+    try:
+        limits.check_count(segmentation.name, values.size, limits.MAX_LABELS, "labels")
+    except InputError as error:
+        raise InputError(Code.LIMIT_EXCEEDED, str(error), earlier=segmentation.findings) from None
+    voxels = _rounded(foreground.voxels)
+    is_out_of_range = values.size > 0 and (values[0] < 0 or values[-1] > _MAX_LABEL)
+    if not is_out_of_range:
+        labels = set(map(int, values))
+    elif values.size == 1:  # 255 stored in a signed byte reads as -1
+        segmentation = segmentation.noting(Code.BINARY_VALUE, f"its one value, {values[0]:g}, is read as 1.")
+        voxels = voxels != 0
+        labels = {1}
+    else:
+        raise segmentation.refusal(
+            Code.LABELS_AMBIGUOUS,
+            f"its values run from {values[0]:g} to {values[-1]:g}. Save it with 0 as the "
+            f"background and labels from 1 to {_MAX_LABEL:,}.",
+        )
+    smallest_type = np.min_scalar_type(max(labels, default=0))
+    layer = Volume(voxels.astype(smallest_type), foreground.grid)
+    if foreground.voxels.dtype.kind == "f":  # rounding may have emptied its edges
+        layer = layer.cropped()
+    return _with_layer(segmentation, layer, labels)
+
+
+def _add_soft_map(
+    segmentation: Segmentation, layer: Volume, evidence: str, threshold: float | None
+) -> Segmentation:
+    """Adds the values above the threshold as label 1. `evidence` says what shows it to be a soft map."""
     if threshold is None:
-        raise InputError(
+        raise segmentation.refusal(
             Code.SOFT_MAP,
-            f"{name}: it holds {evidence}, so it is a soft map or an image and not a mask. Give --threshold "
+            f"it holds {evidence}, so it is a soft map or an image and not a mask. Give --threshold "
             "(0.5 for probabilities, 127 for 0 to 255); if they are labels, name them in --label-map.",
         )
-    mask = Volume((layer.voxels > np.float64(threshold)).view(np.uint8), layer.grid).cropped()
-    findings.append(
-        Code.THRESHOLDED.finding(
-            f"{name}: a soft map ({evidence}); values above {threshold:g} are foreground."
-        )
-    )
+    words = f"a soft map ({evidence}); values above {threshold:g} are foreground."
+    segmentation = segmentation.noting(Code.THRESHOLDED, words)
     if evidence == "NaN":
-        findings.append(Code.NAN_AS_BACKGROUND.finding(f"{name}: voxels that hold NaN count as background."))
-    if not mask.voxels.any():
-        highest = np.fmax.reduce(layer.voxels, axis=None)
-        message = (
-            f"{name}: nothing is above the threshold of {threshold:g}; its highest value is {highest:g}."
+        segmentation = segmentation.noting(
+            Code.NAN_AS_BACKGROUND, "voxels that hold NaN count as background."
         )
-        findings.append(Code.THRESHOLD_EMPTIED.finding(message))
-        return mask, set()
-    return Volume(mask.voxels.copy(), mask.grid), {1}
+    is_above = layer.voxels > np.float64(threshold)
+    mask = Volume(is_above.view(np.uint8), layer.grid).cropped()
+    mask = Volume(mask.voxels.copy(), mask.grid)  # a view would keep the whole image in memory
+    if mask.voxels.any():
+        return _with_layer(segmentation, mask, {1})
+    highest = np.fmax.reduce(layer.voxels, axis=None)
+    words = f"nothing is above the threshold of {threshold:g}; its highest value is {highest:g}."
+    segmentation = segmentation.noting(Code.THRESHOLD_EMPTIED, words)
+    return _with_layer(segmentation, mask, set())
+
+
+def _with_layer(segmentation: Segmentation, layer: Volume, labels: set[int]) -> Segmentation:
+    """Appends a layer and its segments: those that the legend names, then the other labels in order."""
+    index = len(segmentation.layers)
+    segments = list(segmentation.segments)
+    unnamed = set(labels)
+    for segment in _legend_of_next_layer(segmentation):
+        if segment.value in labels:
+            segments.append(segment)
+            unnamed.discard(segment.value)
+    for label in sorted(unnamed):
+        segments.append(Segment(layer=index, value=label))
+    return replace(segmentation, layers=(*segmentation.layers, layer), segments=tuple(segments))
+
+
+def _legend_of_next_layer(segmentation: Segmentation) -> list[Segment]:
+    index = len(segmentation.layers)
+    return [segment for segment in segmentation.legend if segment.layer == index]
+
+
+def _rounded(voxels: Array) -> Array:
+    return np.rint(voxels) if voxels.dtype.kind == "f" else voxels

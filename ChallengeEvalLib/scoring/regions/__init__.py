@@ -14,4 +14,5 @@ _SPLITTERS: dict[str, type[Splitter]] = {
 
 
 def splitter_class(protocol: Protocol) -> type[Splitter]:
+    """The kind of splitter that the protocol names. Its `prepare` makes one for a reference."""
     return _SPLITTERS[protocol.regions.split]

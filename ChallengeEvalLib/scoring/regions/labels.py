@@ -1,70 +1,177 @@
 """One region per segment name, or per label value where there are no names."""
 
 from collections import defaultdict
-from collections.abc import Hashable
-from dataclasses import replace
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass, replace
+from typing import Self
 
 from ...base.names import fold_name
 from ...geometry.segmentation import Segment, Segmentation
-from ..labels.matching import as_binary, by_title, match_segments, select_structures
+from ...protocols.protocol import RegionRules
+from ..labels.matching import match_segments, read_full_scale_as_one
+from ..labels.structures import group_by_title, select_structures
 from .split import LabelPair, Split, Splitter, box_around
 
 
+@dataclass(frozen=True, eq=False, kw_only=True)
 class LabelSplitter(Splitter):
-    def _prepare(self, unselected: Segmentation) -> None:
-        self._unselected = unselected
-        reference = select_structures(as_binary(unselected, ()), self.rules.structures)
-        self.reference = replace(self.reference, findings=reference.findings)
-        self.names = tuple(by_title(reference.segments)) or self._names(reference, ())
+    """Every structure that the reference holds or names, or that the prediction holds, is a region."""
+
+    whole_reference: Segmentation  # with the structures that are not scored, since a segment may match those
+
+    @classmethod
+    def prepare(cls, reference: Segmentation, rules: RegionRules) -> Self:
+        as_read = read_full_scale_as_one(reference, other_segments=())
+        scored = select_structures(as_read, rules.structures)
+        names = tuple(group_by_title(scored.segments))
+        if not names:
+            names = _region_names(scored.legend, rules)
+        # It keeps its stored labels: whether 255 stands for 1 is settled anew with each prediction.
+        selected = select_structures(reference, rules.structures)
+        return cls(
+            rules=rules,
+            reference=replace(selected, findings=as_read.findings),
+            names=names,
+            whole_reference=reference,
+        )
+
+    @classmethod
+    def check_alone(cls, prediction: Segmentation, rules: RegionRules) -> None:
+        """Refuses nothing, since any labels may fit some reference."""
 
     def split(self, prediction: Segmentation) -> Split:
-        everything = as_binary(self._unselected, prediction.segments)
-        reference = select_structures(everything, self.rules.structures)
-        prediction = as_binary(prediction, self._unselected.segments)
-        is_mask = (
-            len(prediction.segments) == 1 and not prediction.legend and prediction.segments[0].number == 1
-        )
-        is_one_structure = len(self.rules.structures) == 1 and bool(everything.legend)
-        prediction = match_segments(prediction, reference if is_mask and is_one_structure else everything)
-        if self.rules.structures:
-            wanted = {fold_name(name) for name in (*self.rules.structures, *self._names(reference, ()))}
-            prediction = prediction.with_segments(
-                s for s in prediction.segments if fold_name(s.title) in wanted
-            )
-        names = self._names(reference, prediction.segments)
+        structures = self.rules.structures
+        whole_reference = read_full_scale_as_one(self.whole_reference, prediction.segments)
+        prediction = read_full_scale_as_one(prediction, self.whole_reference.segments)
+        reference = select_structures(whole_reference, structures)
+        if len(structures) == 1 and whole_reference.legend and _is_plain_mask(prediction):
+            # It stands for the one structure to score, and not for whichever has the number 1.
+            prediction = match_segments(prediction, reference)
+        else:
+            prediction = match_segments(prediction, whole_reference)
+        if structures:
+            prediction = _keep_scored_segments(prediction, reference, self.rules)
+        segments = *reference.legend, *reference.segments, *prediction.segments
+        names = _region_names(segments, self.rules)
         label_pairs = _label_pairs(names, reference, prediction)
         return Split(
-            names=names, scored=label_pairs, outlined=label_pairs, reference=reference, prediction=prediction
+            names=names,
+            scored=label_pairs,
+            outlined=label_pairs,
+            reference=reference,
+            prediction=prediction,
         )
 
-    def _names(self, reference: Segmentation, predicted: tuple[Segment, ...]) -> tuple[str, ...]:
-        segments = [*reference.legend, *reference.segments, *predicted]
-        named = [segment.title for segment in segments if segment.is_named]
-        numbered = [s.title for s in sorted(segments, key=lambda s: s.number) if not s.is_named]
-        # Two empty files still get a row, so that the case is seen to be `absent`.
-        placeholders = tuple(map(str, self.rules.structures)) or ("1",)
-        return tuple(dict.fromkeys(named + numbered)) or placeholders
+
+def _is_plain_mask(prediction: Segmentation) -> bool:
+    """Whether it holds nothing but label 1, and names nothing."""
+    if prediction.legend or len(prediction.segments) != 1:
+        return False
+    return prediction.segments[0].number == 1
+
+
+def _keep_scored_segments(
+    prediction: Segmentation, reference: Segmentation, rules: RegionRules
+) -> Segmentation:
+    """Goes by titles alone: once a prediction is matched, its stored numbers mean nothing."""
+    wanted = set(map(fold_name, rules.structures))
+    for segment in (*reference.legend, *reference.segments):
+        wanted.add(fold_name(segment.title))
+    kept = [segment for segment in prediction.segments if fold_name(segment.title) in wanted]
+    return prediction.with_segments(kept)
+
+
+def _region_names(segments: Sequence[Segment], rules: RegionRules) -> tuple[str, ...]:
+    """The table's order: named structures as they come, then bare labels by number."""
+    if not segments:  # two empty files still get a row, so that the case is seen to be `absent`
+        if rules.structures:
+            return tuple(map(str, rules.structures))
+        return ("1",)
+    named = []
+    numbered = []
+    for segment in segments:
+        if segment.is_named:
+            named.append(segment)
+        else:
+            numbered.append(segment)
+    numbered.sort(key=lambda segment: segment.number)
+    return tuple(group_by_title(named + numbered))
+
+
+@dataclass(frozen=True, kw_only=True)
+class _RegionSegments:
+    """What one region consists of in each mask."""
+
+    name: str
+    reference: list[Segment]
+    prediction: list[Segment]
+
+    def stored_labels(self) -> set[tuple[str, int, int]]:
+        """Each segment's role, layer and value, which is what says where its voxels are."""
+        labels = set()
+        for segment in self.reference:
+            labels.add(("reference", segment.layer, segment.value))
+        for segment in self.prediction:
+            labels.add(("prediction", segment.layer, segment.value))
+        return labels
 
 
 def _label_pairs(
     names: tuple[str, ...], reference: Segmentation, prediction: Segmentation
 ) -> tuple[LabelPair, ...]:
-    """Regions from the same two layers share a label pair, and so are measured in one pass."""
-    sides = [by_title(reference.segments), by_title(prediction.segments)]
-    groups: dict[Hashable, list[str]] = defaultdict(list)
-    used: set[tuple[int, int, int]] = set()
+    in_reference = group_by_title(reference.segments)
+    in_prediction = group_by_title(prediction.segments)
+    regions = []
     for name in names:
-        places = {(side, s.layer, s.value) for side in (0, 1) for s in sides[side].get(name, ())}
-        layers = frozenset(place[:2] for place in places)
-        could_overlap = bool(places & used) or len(layers) > len({side for side, _ in layers})
-        groups[name if could_overlap else layers].append(name)
-        used |= places
-    label_pairs = []
-    for group in groups.values():
-        labels = [
-            {s: label for label, name in enumerate(group, 1) for s in side.get(name, ())} for side in sides
-        ]
-        grid = box_around(reference.with_segments(labels[0]), prediction.with_segments(labels[1]))
-        painted = reference.painted(grid, labels[0]), prediction.painted(grid, labels[1])
-        label_pairs.append(LabelPair(grid, *painted, dict(enumerate(group, 1))))
-    return tuple(label_pairs)
+        region = _RegionSegments(
+            name=name,
+            reference=in_reference.get(name, []),
+            prediction=in_prediction.get(name, []),
+        )
+        regions.append(region)
+    return tuple(_paint(group, reference, prediction) for group in _groups_without_overlap(regions))
+
+
+def _groups_without_overlap(regions: list[_RegionSegments]) -> list[list[_RegionSegments]]:
+    """Regions from the same two layers cannot overlap, so they share a label pair and one pass of measuring.
+
+    A region stays alone if it spans layers, or shares a label with an earlier one, as nnU-Net's regions do.
+    """
+    groups: dict[Hashable, list[_RegionSegments]] = defaultdict(list)
+    taken_labels: set[tuple[str, int, int]] = set()
+    for region in regions:
+        reference_layers = _layers_of(region.reference)
+        prediction_layers = _layers_of(region.prediction)
+        spans_layers = len(reference_layers) > 1 or len(prediction_layers) > 1
+        labels = region.stored_labels()
+        if spans_layers or labels & taken_labels:
+            groups[region.name].append(region)
+        else:
+            groups[reference_layers, prediction_layers].append(region)
+        taken_labels |= labels
+    return list(groups.values())
+
+
+def _layers_of(segments: list[Segment]) -> frozenset[int]:
+    return frozenset(segment.layer for segment in segments)
+
+
+def _paint(regions: list[_RegionSegments], reference: Segmentation, prediction: Segmentation) -> LabelPair:
+    """Labels the regions from 1, on the smallest box around their layers."""
+    names = {}
+    reference_labels: dict[Segment, int] = {}
+    prediction_labels: dict[Segment, int] = {}
+    for label, region in enumerate(regions, start=1):
+        names[label] = region.name
+        reference_labels |= dict.fromkeys(region.reference, label)
+        prediction_labels |= dict.fromkeys(region.prediction, label)
+    grid = box_around(
+        reference.with_segments(reference_labels),
+        prediction.with_segments(prediction_labels),
+    )
+    return LabelPair(
+        grid=grid,
+        reference=reference.painted(grid, reference_labels),
+        prediction=prediction.painted(grid, prediction_labels),
+        names=names,
+    )

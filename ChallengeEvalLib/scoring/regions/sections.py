@@ -7,30 +7,46 @@ from ...geometry.grid import Array
 from ...geometry.volume import Volume
 from ...metrics.boundaries import boundary_positions
 
-# Added per label to a squared distance, so that an exact tie goes to the lower label.
 _TIE_BREAK_MM2 = 1e-7
 
 
 class Sections:
+    """Divides space into one section per label: the points that are nearer to it than to any other.
+
+    The nearest voxel of a structure is on its boundary, so a k-d tree holds only the boundary voxels.
+    A tree breaks ties as it pleases, though. Each boundary voxel therefore gets a fourth coordinate,
+    sqrt(label * _TIE_BREAK_MM2), and each query gets 0 there. That adds label * _TIE_BREAK_MM2 to the
+    squared distance: too little to matter, except that an exact tie goes to the lower label.
+    """
+
     def __init__(self, labels: Volume) -> None:
         self._labels = labels
         padded = np.pad(labels.voxels, 1)
-        positions = boundary_positions(padded.ravel(), [padded[0].size, padded.shape[2], 1])
-        self._owners = padded.ravel()[positions]
-        indices = np.stack(np.unravel_index(positions, padded.shape), axis=1) - 1
-        self._tree = cKDTree(self._points(indices, np.sqrt(_TIE_BREAK_MM2 * self._owners)), leafsize=32)
+        _, rows, columns = padded.shape
+        flat = padded.ravel()
+        positions = boundary_positions(flat, [rows * columns, columns, 1])
+        self._boundary_labels = flat[positions]
+        padded_indices = np.stack(np.unravel_index(positions, padded.shape), axis=1)
+        tie_break_mm = np.sqrt(_TIE_BREAK_MM2 * self._boundary_labels)
+        points = self._points(padded_indices - 1, tie_break_mm)
+        self._tree = cKDTree(points, leafsize=32)
 
     def assign(self, mask: Volume) -> Array:
-        """The mask's voxels, each under the label whose voxels are nearest in millimetres."""
-        assigned = self._labels.placed_on(mask.grid) * (mask.voxels != 0)
-        outside = np.nonzero((mask.voxels != 0) & (assigned == 0))
-        indices = np.stack(outside, axis=1) + mask.start_in(self._labels.grid)
-        assigned[outside] = self.nearest(indices)
+        """The voxels of a mask on the labels' lattice, each under the label that is nearest in mm."""
+        is_foreground = mask.voxels != 0
+        assigned = self._labels.placed_on(mask.grid)
+        assigned *= is_foreground
+        outside_labels = np.nonzero(is_foreground & (assigned == 0))
+        indices = np.stack(outside_labels, axis=1) + mask.start_in(self._labels.grid)
+        assigned[outside_labels] = self.nearest(indices)
         return assigned
 
     def nearest(self, indices: Array) -> Array:
-        """For each (n, 3) index of the labels' grid, the label of the nearest boundary voxel."""
-        return self._owners[self._tree.query(self._points(indices, np.zeros(len(indices))))[1]]
+        """For each row of (n, 3) indices of the labels' grid, the label of the nearest boundary voxel."""
+        points = self._points(indices, tie_break_mm=np.zeros(len(indices)))
+        _, nearest = self._tree.query(points)
+        return self._boundary_labels[nearest]
 
-    def _points(self, indices: Array, tie_break: Array) -> Array:
-        return np.column_stack([indices @ self._labels.grid.steps_mm.T, tie_break])
+    def _points(self, indices: Array, tie_break_mm: Array) -> Array:
+        positions_mm = indices @ self._labels.grid.steps_mm.T
+        return np.column_stack([positions_mm, tie_break_mm])

@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
+from typing import ClassVar, Self
 
 import numpy as np
 
@@ -10,17 +11,17 @@ from ...geometry.grid import Array, Grid
 from ...geometry.segmentation import Segmentation
 from ...geometry.volume import enclosing_grid
 from ...protocols.protocol import RegionRules
-from ..labels.matching import listed, select_structures
+from ..labels.structures import list_titles, select_structures
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class LabelPair:
     """Regions that do not overlap, as two label arrays on one grid."""
 
     grid: Grid
     reference: Array
     prediction: Array
-    names: dict[int, str]
+    names: dict[int, str]  # of the regions, by label
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -30,63 +31,76 @@ class Split:
     names: tuple[str, ...]  # the scored regions, in the table's order
     scored: tuple[LabelPair, ...]
     outlined: tuple[LabelPair, ...]  # the segments to show
-    # Both sides under the titles by which they were compared, without what was left aside.
+    # Both masks under the titles by which they were compared, without what was left aside.
     reference: Segmentation
     prediction: Segmentation
 
 
+@dataclass(frozen=True, eq=False, kw_only=True)
 class Splitter(ABC):
-    """Prepares one reference once, then divides any number of predictions on its standard lattice."""
+    """`prepare` makes one for a reference. It never changes, and divides any number of predictions."""
 
-    one_structure = False
+    one_structure: ClassVar[bool] = False  # whether all labels of a mask are parts of one structure
+
+    rules: RegionRules
+    reference: Segmentation  # the structures to score, with all findings about the reference
     names: tuple[str, ...]  # the regions that a missing prediction fails
 
-    def __init__(self, reference: Segmentation, rules: RegionRules) -> None:
-        self.rules = rules
-        self.reference = select_structures(reference, rules.structures)
-        self._prepare(reference)
-
+    @classmethod
     @abstractmethod
-    def _prepare(self, unselected: Segmentation) -> None:
-        """Checks the reference and sets `names`. Its findings go on `self.reference`."""
+    def prepare(cls, reference: Segmentation, rules: RegionRules) -> Self:
+        """Makes the splitter for a reference in the standard axis order. Raises InputError if it is unfit."""
 
     @abstractmethod
     def split(self, prediction: Segmentation) -> Split:
         """Divides a prediction on the reference's lattice. Its findings go on the split's prediction."""
 
     @classmethod
+    @abstractmethod
     def check_alone(cls, prediction: Segmentation, rules: RegionRules) -> None:
         """Raises InputError for what `split` would refuse against any reference."""
-        if cls.one_structure:
-            require_one_anatomy(select_structures(prediction, rules.structures))
 
-    def _narrowed(self, prediction: Segmentation) -> Segmentation:
-        """A prediction of a single segment is the task's structure, whatever it is called."""
-        return (
-            prediction
-            if len(prediction.segments) == 1
-            else select_structures(prediction, self.rules.structures)
-        )
+
+def select_predicted_structures(prediction: Segmentation, rules: RegionRules) -> Segmentation:
+    """Keeps the structures to score. A single segment is the task's structure, whatever it is called."""
+    if len(prediction.segments) == 1:
+        return prediction
+    return select_structures(prediction, rules.structures)
 
 
 def box_around(*segmentations: Segmentation) -> Grid:
-    layers = [layer for side in segmentations for layer in side.layers_of(side.segments)]
+    """The smallest box of their common lattice that holds every layer in use; one voxel if all are empty.
+
+    If it is too large, the InputError names the last segmentation.
+    """
+    layers = []
+    for segmentation in segmentations:
+        layers += segmentation.layers_of(segmentation.segments)
     return enclosing_grid(segmentations[-1].name, segmentations[0].extent, layers)
 
 
 def require_one_anatomy(segmentation: Segmentation) -> None:
-    """Refuse segments that cannot be parts of one whole: overlapping ones, or a structure set's."""
+    """Refuses segments that cannot be parts of one whole: overlapping ones, or a structure set's."""
     layers = {segment.layer for segment in segmentation.segments}
     if len(layers) < 2:
         return
-    if not segmentation.is_collection:
-        grid = box_around(segmentation)
-        parts = (segmentation.with_segments(s for s in segmentation.segments if s.layer == i) for i in layers)
-        total = sum(np.count_nonzero(part.union(box_around(part))) for part in parts)
-        if total == np.count_nonzero(segmentation.union(grid)):
-            return
-    raise segmentation.refusal(
-        Code.LABELS_AMBIGUOUS,
-        f"it holds several independent structures ({listed(segmentation.segments)}). "
-        "Name the ones to score with --structures.",
-    )
+    if segmentation.is_collection or _layers_overlap(segmentation, layers):
+        raise segmentation.refusal(
+            Code.LABELS_AMBIGUOUS,
+            f"it holds several independent structures ({list_titles(segmentation.segments)}). "
+            "Name the ones to score with --structures.",
+        )
+
+
+def _layers_overlap(segmentation: Segmentation, layers: set[int]) -> bool:
+    united_count = _voxel_count(segmentation)
+    summed_count = 0
+    for layer in layers:
+        segments = [segment for segment in segmentation.segments if segment.layer == layer]
+        summed_count += _voxel_count(segmentation.with_segments(segments))
+    return summed_count > united_count
+
+
+def _voxel_count(segmentation: Segmentation) -> int:
+    union = segmentation.union(box_around(segmentation))
+    return int(np.count_nonzero(union))

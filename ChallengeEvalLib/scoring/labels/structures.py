@@ -1,0 +1,40 @@
+"""Lists, groups and selects segments by the structures that they stand for."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+from ...base.names import first_names, fold_name
+from ...geometry.segmentation import Segment, Segmentation
+
+_MOST_TITLES_LISTED = 20
+
+
+def group_by_title(segments: Iterable[Segment]) -> dict[str, list[Segment]]:
+    """Each structure's segments, in order of appearance. A label map can give several the same title."""
+    groups = defaultdict(list)
+    for segment in segments:
+        groups[segment.title].append(segment)
+    return dict(groups)
+
+
+def list_titles(segments: Iterable[Segment]) -> str:
+    """Names the structures for a message, as in "Liver, Spleen and 3 more"."""
+    titles = list(group_by_title(segments))
+    return first_names(titles, _MOST_TITLES_LISTED)
+
+
+def select_structures(segmentation: Segmentation, structures: Sequence[str | int]) -> Segmentation:
+    """Keeps only the segments that `structures` names or numbers; all of them if it is empty."""
+    if not structures:
+        return segmentation
+    wanted = {fold_name(structure) for structure in structures}
+
+    def is_wanted(segment: Segment) -> bool:
+        return fold_name(segment.title) in wanted or str(segment.number) in wanted
+
+    return replace(
+        segmentation,
+        segments=tuple(filter(is_wanted, segmentation.segments)),
+        legend=tuple(filter(is_wanted, segmentation.legend)),
+    )
