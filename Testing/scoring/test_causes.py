@@ -1,3 +1,5 @@
+"""The mechanical causes that a poor score is traced to."""
+
 import numpy as np
 import pytest
 
@@ -7,7 +9,8 @@ from support.cases import ISLAND_VALUES, ORIGIN, box, codes, image, island, mess
 def wedge():
     """No flip or turn leaves it as it is."""
     voxels = np.zeros((16, 32, 32), np.uint8)
-    voxels[2:6, 2:9, 12:30] = voxels[2:8, 2:14, 24:30] = 1
+    voxels[2:6, 2:9, 12:30] = 1
+    voxels[2:8, 2:14, 24:30] = 1
     return voxels
 
 
@@ -31,19 +34,22 @@ def test_a_misplaced_mask_is_explained_and_scored_as_stored(prediction, code, ev
     assert values(pair)["dice"] < 0.6
 
 
-def test_swapped_labels():
-    pair = score(wedge() + 2 * wedge()[::-1], 2 * wedge() + wedge()[::-1])
+def test_swapped_labels_are_named():
+    lower = wedge()
+    upper = wedge()[::-1]
+    pair = score(lower + 2 * upper, 2 * lower + upper)
     assert "its 1 fits the reference's 2" in message(pair, "labels-swapped")
 
 
-def test_an_island_that_drives_the_distance():
+def test_an_island_that_drives_the_distance_is_named_and_still_counts():
     pair = score(box(), island())
     assert "would be 0.0 mm instead of 15.0 mm" in message(pair, "stray-islands")
     assert values(pair) == ISLAND_VALUES
 
 
-def test_a_copy_of_the_reference_in_another_format():
-    assert "copy-of-reference" in codes(score(wedge(), wedge().astype(np.float32)))
+def test_a_copy_of_the_reference_is_noticed_in_another_voxel_type():
+    pair = score(wedge(), wedge().astype(np.float32))
+    assert "copy-of-reference" in codes(pair)
 
 
 def test_an_honest_error_gets_no_diagnosis():

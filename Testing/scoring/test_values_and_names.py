@@ -1,3 +1,5 @@
+"""Masks, soft maps and named segments, from their files to their values."""
+
 import numpy as np
 import pytest
 
@@ -8,8 +10,9 @@ from support.cases import MOVED_VALUES, box, codes, image, message, moved, save,
 def named(path, voxels, names):
     made = image(voxels)
     for index, (value, name) in enumerate(names.items()):
-        for key, text in (("Name", name), ("LabelValue", value), ("Layer", 0)):
-            made.SetMetaData(f"Segment{index}_{key}", str(text))
+        made.SetMetaData(f"Segment{index}_Name", name)
+        made.SetMetaData(f"Segment{index}_LabelValue", str(value))
+        made.SetMetaData(f"Segment{index}_Layer", "0")
     return save(path, made)
 
 
@@ -33,37 +36,46 @@ def dice_by_region(pair):
 )
 @pytest.mark.parametrize("protocol", ["labels", "promise12"])
 def test_a_binary_mask_is_the_same_at_any_scale(stored, protocol):
-    assert values(score(box(), stored, protocol=protocol)) == values(score(box(), moved(), protocol=protocol))
-    assert values(score(stored, box(), protocol=protocol)) == values(score(moved(), box(), protocol=protocol))
+    def measure(reference, prediction):
+        return values(score(reference, prediction, protocol=protocol))
+
+    assert measure(box(), stored) == measure(box(), moved())
+    assert measure(stored, box()) == measure(moved(), box())
 
 
 @pytest.mark.parametrize(("stored", "threshold"), [(soft(), 0.5), (soft(255).astype(np.uint8), 127)])
 def test_a_soft_map_needs_a_threshold(stored, threshold):
     refused = score(box(), stored)
-    assert (refused.status, "--threshold" in message(refused, "soft-map")) == ("invalid", True)
+    assert refused.status == "invalid"
+    assert "--threshold" in message(refused, "soft-map")
     assert values(score(box(), stored, threshold=threshold)) == MOVED_VALUES
 
 
 @pytest.mark.parametrize("extension", [".nii.gz", ".mha", ".nrrd"])
-def test_nan_is_named(extension):
-    pair = score(box(), save(f"p{extension}", np.where(moved(), 1, np.nan)))
-    assert (pair.status, "NaN" in message(pair, "soft-map")) == ("invalid", True)
+def test_a_mask_with_nan_is_refused_for_that(extension):
+    prediction = save(f"p{extension}", np.where(moved(), 1, np.nan))
+    pair = score(box(), prediction)
+    assert pair.status == "invalid"
+    assert "NaN" in message(pair, "soft-map")
 
 
-def test_a_threshold_leaves_masks_alone_and_warns_if_it_empties_a_soft_map():
+def test_a_threshold_leaves_masks_alone():
     assert values(score(box(), moved(), threshold=127)) == MOVED_VALUES
+
+
+def test_a_threshold_that_empties_a_soft_map_gives_a_warning():
     emptied = score(box(), soft(), threshold=127)
-    assert (emptied.regions[0].status, "threshold-emptied" in codes(emptied)) == ("missed", True)
+    assert emptied.regions[0].status == "missed"
+    assert "threshold-emptied" in codes(emptied)
 
 
 def test_prostate_zones_are_united():
     zones = moved()
     zones[:, 14:] *= 2
     pair = score(box(), zones, protocol="promise12")
-    assert (pair.score, "labels-merged" in codes(pair)) == (
-        score(box(), moved(), protocol="promise12").score,
-        True,
-    )
+    undivided = score(box(), moved(), protocol="promise12")
+    assert pair.score == undivided.score
+    assert "labels-merged" in codes(pair)
 
 
 def test_segments_match_by_name_whatever_their_values():
@@ -72,29 +84,43 @@ def test_segments_match_by_name_whatever_their_values():
     assert dice_by_region(score(reference, prediction)) == {"Liver": 1, "Müller's duct": 1}
 
 
-def test_a_label_map_renames_renumbers_and_drops():
-    assert dice_by_region(score(two_labels(1, 2), two_labels(5, 9), label_map={"5": 1, "9": 2})) == {
-        "1": 1,
-        "2": 1,
-    }
-    assert dice_by_region(score(box(), two_labels(1, 9), label_map={"9": 0})) == {"1": 1}
-    sides = named("r.seg.nrrd", box(), {1: "Prostate"}), named("p.seg.nrrd", box(), {1: "Gland"})
-    assert dice_by_region(score(*sides)) == {"Prostate": 0, "Gland": 0}
-    assert dice_by_region(score(*sides, label_map={"Gland": "Prostate"})) == {"Prostate": 1}
+def test_a_label_map_renumbers():
+    pair = score(two_labels(1, 2), two_labels(5, 9), label_map={"5": 1, "9": 2})
+    assert dice_by_region(pair) == {"1": 1, "2": 1}
+
+
+def test_a_label_map_drops_what_it_maps_to_0():
+    pair = score(box(), two_labels(1, 9), label_map={"9": 0})
+    assert dice_by_region(pair) == {"1": 1}
+
+
+def test_a_label_map_renames():
+    reference = named("r.seg.nrrd", box(), {1: "Prostate"})
+    prediction = named("p.seg.nrrd", box(), {1: "Gland"})
+    assert dice_by_region(score(reference, prediction)) == {"Prostate": 0, "Gland": 0}
+    assert dice_by_region(score(reference, prediction, label_map={"Gland": "Prostate"})) == {"Prostate": 1}
 
 
 def test_only_the_chosen_structures_are_scored():
-    assert dice_by_region(score(two_labels(1, 2), two_labels(1, 3), structures=["1"])) == {"1": 1}
+    pair = score(two_labels(1, 2), two_labels(1, 3), structures=["1"])
+    assert dice_by_region(pair) == {"1": 1}
 
 
 @pytest.mark.parametrize(
-    ("reference", "prediction", "status"), [(1, 0, "missed"), (0, 1, "spurious"), (0, 0, "absent")]
+    ("reference", "prediction", "status"), [(box(), box() * 0, "missed"), (box() * 0, box(), "spurious")]
 )
-def test_empty_masks(reference, prediction, status):
-    [region] = score(box() * reference, box() * prediction).regions
-    failed = 0, 0, pytest.approx(np.linalg.norm([16, 16, 48]))
-    found = region.values["dice"], region.values["nsd"], region.values["hd95_mm"]
-    assert (region.status, found) == (status, (None,) * 3 if status == "absent" else failed)
+def test_one_empty_mask_gets_no_overlap_and_the_images_diagonal(reference, prediction, status):
+    [region] = score(reference, prediction).regions
+    assert region.status == status
+    assert region.values["dice"] == 0
+    assert region.values["nsd"] == 0
+    assert region.values["hd95_mm"] == pytest.approx(np.linalg.norm([16, 16, 48]))
+
+
+def test_two_empty_masks_get_no_values():
+    [region] = score(box() * 0, box() * 0).regions
+    assert region.status == "absent"
+    assert set(region.values.values()) == {None}
 
 
 def test_nnunet_folders_bring_their_names(tmp_path):
@@ -105,7 +131,7 @@ def test_nnunet_folders_bring_their_names(tmp_path):
     (tmp_path / "data/dataset.json").write_text(f'{{"channel_names": {{"0": "CT"}}, "labels": {labels}}}')
     for reference in ("data", "data/labelsTr"):
         results = ce.evaluate(reference, "out", metrics=["reference_ml"]).results
-        assert {r.region: r.values["reference_ml"] for r in results.pairs[0].regions} == pytest.approx(
-            {"whole": 0.729, "core": 0.081}
-        )
-        assert (results.cases[0].case, list(results.cases[0].images)) == ("a_001", ["CT"])
+        volumes_ml = {region.region: region.values["reference_ml"] for region in results.pairs[0].regions}
+        assert volumes_ml == pytest.approx({"whole": 0.729, "core": 0.081})
+        assert results.cases[0].case == "a_001"
+        assert list(results.cases[0].images) == ["CT"]
