@@ -137,3 +137,29 @@ def test_a_reference_of_grey_levels_is_refused():
     grey_levels = np.random.default_rng(0).integers(0, 256, (8, 8, 8), dtype=np.uint8)
     with pytest.raises(ChallengeEvalError, match="soft map"):
         prepared(grey_levels)
+
+
+def test_a_soft_map_is_refused_with_the_range_of_its_values():
+    pair = scored(slabs(1), slabs(20, 40, 60, 100), "promise12")
+    assert "it holds 4 values from 20 to 100" in message(pair, "soft-map")
+
+
+def test_labels_out_of_range_are_refused_with_their_range():
+    pair = scored(slabs(1), slabs(1, 2, 2**25))
+    assert "its values run from 1 to 3.35544e+07" in message(pair, "labels-ambiguous")
+
+
+@pytest.mark.parametrize("value", [65535, 2**31])
+def test_a_mask_of_one_huge_value_is_label_1(value):
+    assert dice_by_region(scored(slabs(1), slabs(value))) == {"1": 1}
+
+
+def test_what_is_rounded_to_background_is_cropped_away():
+    noisy = np.where(slabs(1), 1, 0.0001)
+    [layer] = scored(slabs(1), noisy).prediction.layers
+    assert layer.grid.shape == (2, 4, 4)
+
+
+def test_a_bare_label_that_the_reference_lacks_is_spurious_beside_named_structures():
+    pair = scored(stored(slabs(1, 2), names=[ORGANS]), slabs(1, 2, 3))
+    assert dice_by_region(pair) == {"Liver": 1, "Spleen": 1, "3": 0}

@@ -34,10 +34,11 @@ def test_structures_that_overlap_in_layers_are_each_measured_whole():
 
 def test_structures_that_span_the_same_layers_are_each_measured_whole():
     names = [{1: "Liver", 2: "Tumour"}, {1: "Tumour", 2: "Liver"}]
-    spanning = stored(slabs(1, 2), slabs(1, 0, 2), names=names)
-    apart = stored(slabs(1, 0, 1), slabs(1, 1), names=[{1: "Liver"}, {1: "Tumour"}])
-    assert dice_by_region(scored(spanning, apart)) == {"Liver": 1, "Tumour": 1}
-    assert dice_by_region(scored(spanning, spanning)) == {"Liver": 1, "Tumour": 1}
+    overlapping = stored(slabs(1, 2), slabs(1, 0, 2), names=names)
+    one_layer = stored(slabs(1, 2, 1), names=names[:1])
+    expected = pytest.approx({"Liver": 1, "Tumour": 2 / 3})
+    assert dice_by_region(scored(overlapping, one_layer)) == expected
+    assert dice_by_region(scored(one_layer, overlapping)) == expected
 
 
 def test_structures_of_one_layer_are_measured_in_one_pass():
@@ -183,3 +184,72 @@ def test_a_point_gets_the_level_of_the_nearest_disc():
     splitter = prepared(slabs(1, 1, 1, 1), "ivdm3seg", levels=LEVELS).splitter
     points_lps = np.add(ORIGIN, [(0, 0, 0), (0, 0, 8.9), (0, 0, 9.1), (0, 0, 500)])
     assert splitter.nearest_levels(points_lps).tolist() == [1, 1, 2, 4]
+
+
+def test_a_reference_of_two_discs_is_taken_at_its_word_too():
+    reference = stored(slabs(1, 2), names=[{1: "L4-L5", 2: "L5-S1"}])
+    pair = scored(reference, reference, "ivdm3seg", levels=LEVELS[:2])
+    assert pair.measurement.dice == 1
+
+
+def test_a_reference_that_names_only_some_levels_is_counted_from_the_lowest():
+    reference = stored(slabs(1, 2, 3), names=[{2: "L5-S1", 3: "L4-L5"}])
+    assert dice_by_region(three_discs(reference, slabs(1, 2, 3))) == ALL_PERFECT
+
+
+def test_discs_are_ordered_by_their_centres_whatever_their_sizes():
+    shrinking = slabs(1, 2, 3)
+    shrinking[4:, 4:] = 0
+    shrinking[7:, :, 4:] = 0
+    pair = three_discs(np.minimum(shrinking, 1), shrinking)
+    [discs] = pair.measurement.split.scored
+    assert np.bincount(discs.reference.ravel())[1:].tolist() == [32, 16, 8]
+    assert dice_by_region(pair) == ALL_PERFECT
+
+
+def test_a_structure_set_is_a_reference_of_discs_only_if_it_names_levels():
+    layers = slabs(1), slabs(0, 1), slabs(0, 0, 1)
+    discs = stored(*layers, names=[{1: level} for level in LEVELS], is_collection=True)
+    organs = stored(*layers, names=[{1: "Liver"}, {1: "Spleen"}, {1: "Aorta"}], is_collection=True)
+    assert dice_by_region(three_discs(discs, slabs(1, 2, 3))) == ALL_PERFECT
+    with pytest.raises(InputError, match="several independent structures"):
+        three_discs(organs, slabs(1, 2, 3))
+
+
+def test_a_label_too_high_for_a_disc_is_refused_with_an_example_of_a_label_map():
+    pair = three_discs(slabs(1, 1, 1), slabs(1, 2, 26))
+    assert "--label-map '1=L5-S1,...'" in message(pair, "labels-ambiguous")
+
+
+def test_layers_that_reuse_a_number_count_no_discs():
+    prediction = stored(slabs(1, 2), slabs(0, 0, 1), names=[{1: "First", 2: "Second"}, {1: "Third"}])
+    assert codes(three_discs(slabs(1, 1, 1), prediction)) == ["labels-ambiguous"]
+
+
+def test_layers_that_share_one_voxel_are_no_gland():
+    second = slabs(0, 1)
+    second[1, 2, 2] = 1
+    prediction = stored(slabs(1), second, names=[{1: "Prostate"}, {1: "Bladder"}])
+    assert codes(scored(slabs(1), prediction, "promise12")) == ["labels-ambiguous"]
+
+
+def test_a_gland_of_one_label_is_not_said_to_be_merged():
+    assert "labels-merged" not in codes(scored(box(), moved(), "promise12"))
+
+
+def test_the_thirds_do_not_depend_on_where_the_prediction_starts():
+    pair = scored(box(), box(z=2), "promise12")
+    assert pair.measurement.regions["apex"].comparison.reference.voxel_count == 2 * 12 * 12
+    assert pair.measurement.regions["base"].comparison.reference.voxel_count == 2 * 12 * 12
+
+
+def test_only_a_plain_mask_stands_for_the_one_structure_to_score():
+    reference = stored(slabs(1, 2), names=[{1: "Liver", 2: "Spleen"}])
+    only_liver = stored(slabs(0, 1), names=[{1: "Segment_1"}])
+    assert dice_by_region(scored(reference, only_liver, structures=("Spleen",))) == {"Spleen": 0}
+
+
+def test_a_segment_that_is_not_scored_is_not_mistaken_for_one_that_is():
+    reference = stored(slabs(1, 2), names=[{1: "Segment_1", 2: "Segment_2"}])
+    only_first = stored(slabs(2), names=[{2: "Segment_1"}])
+    assert dice_by_region(scored(reference, only_first, structures=("Segment_2",))) == {"Segment_2": 0}

@@ -211,3 +211,12 @@ def test_a_failed_pair_fails_each_of_the_references_regions(code, status):
         assert region.status == status
         assert region.values["dice"] == 0
         assert region.values["hd_mm"] == pytest.approx(np.linalg.norm([96, 4, 4]))
+
+
+def test_a_regions_masks_lie_on_the_smallest_box_around_both():
+    pair = scored(slabs(1, 2, 2), slabs(1, 2, 0, 2))
+    reference, prediction = pair.measurement.regions["2"].masks()
+    assert reference.grid.shape == (8, 4, 4)
+    assert reference.start_in(pair.measurement.extent).tolist() == [4, 2, 2]
+    assert reference.voxels.sum() == 64
+    assert prediction.voxels.sum() == 64

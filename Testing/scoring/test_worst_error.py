@@ -53,6 +53,10 @@ def test_a_spike_that_the_prediction_lacks_is_too_small_on_that_side(side):
     assert error.signed_mm == -4
 
 
+def test_the_side_holds_for_a_structure_under_a_millimetre():
+    assert worst_error(cube(), cube_with_spike("left"), spacing=(0.1, 0.1, 0.1)).side == "left"
+
+
 def test_of_two_equal_errors_the_predictions_is_shown():
     assert worst_error(cube_with_spike("left"), cube_with_spike("anterior")).side == "anterior"
 
