@@ -6,6 +6,7 @@ from scoring.in_memory import dice_by_region, prepared, scored, slabs, stored
 
 from ChallengeEvalLib import ChallengeEvalError
 from ChallengeEvalLib.scoring.labels.matching import parse_label_map
+from ChallengeEvalLib.scoring.labels.values import Expectation, interpret
 from support.cases import box, codes, message
 
 ORGANS = {1: "Liver", 2: "Spleen"}
@@ -163,3 +164,8 @@ def test_what_is_rounded_to_background_is_cropped_away():
 def test_a_bare_label_that_the_reference_lacks_is_spurious_beside_named_structures():
     pair = scored(stored(slabs(1, 2), names=[ORGANS]), slabs(1, 2, 3))
     assert dice_by_region(pair) == {"Liver": 1, "Spleen": 1, "3": 0}
+
+
+def test_a_few_high_labels_are_no_votes_unless_the_task_has_one_structure():
+    segmentation = interpret(stored(slabs(85, 170, 255)), Expectation())
+    assert [segment.value for segment in segmentation.segments] == [85, 170, 255]

@@ -253,3 +253,8 @@ def test_a_segment_that_is_not_scored_is_not_mistaken_for_one_that_is():
     reference = stored(slabs(1, 2), names=[{1: "Segment_1", 2: "Segment_2"}])
     only_first = stored(slabs(2), names=[{2: "Segment_1"}])
     assert dice_by_region(scored(reference, only_first, structures=("Segment_2",))) == {"Segment_2": 0}
+
+
+def test_an_empty_prediction_misses_every_disc():
+    pair = three_discs(slabs(1, 1, 1), slabs())
+    assert pair.measurement.names_with_status("missed") == list(LEVELS)
