@@ -8,7 +8,7 @@ from typing import Any
 import qt
 
 from ChallengeEvalLib.base.errors import ChallengeEvalError
-from ChallengeEvalLib.cases.references import has_images_named_for
+from ChallengeEvalLib.cases.layouts.reference import has_images_named_for
 from ChallengeEvalLib.report.outputs import has_current_report, missing_html_packages
 from ChallengeEvalLib.review.single_case import CaseOfFiles, SingleCase
 from ChallengeEvalLib.scene.chosen_nodes import case_of_nodes, images_of

@@ -57,6 +57,7 @@ class Case:
         return sources
 
     def pair(self, team: str) -> PairInputs:
+        """This team's prediction, with the case's first reference and its images."""
         return PairInputs(
             team=team,
             case=self.id,
@@ -76,4 +77,5 @@ class Study:
 
     @property
     def pair_count(self) -> int:
+        """How many masks are compared with a reference, other readers' included."""
         return sum(len(case.predictions) + len(case.other_references) for case in self.cases)

@@ -1,74 +1,119 @@
-"""The tables given as `--cases` and `--teams`."""
+"""Reads the tables given as `--cases` and `--teams`."""
 
-from dataclasses import replace
-from pathlib import Path
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 
 from ..base.errors import ChallengeEvalError
 from ..base.files import PathLike, existing_path
 from ..base.findings import Code, Finding
 from ..base.names import fold_name
-from ..formats.tables import read_table
+from ..formats.tables import Table, read_table
 from . import file_names
 from .case import Study
 
 SUBJECT = "subject"
 
-
-def read_details(
-    path: str | Path | None, key: str, known: list[str], findings: list[Finding]
-) -> dict[str, dict[str, str]]:
-    """By case or team, its cells under their headings."""
-    if path is None:
-        return {}
-    table = read_table(existing_path(path), [key])
-    # A spreadsheet turns the id 01 into 1, and people paste file names.
-    lookup = {_loose(name): name for name in known}
-    lookup = lookup if len(lookup) == len(known) else {}
-    exact = {fold_name(name): name for name in known}
-    details: dict[str, dict[str, str]] = {}
-    unknown = []
-    for line, cells in table.rows:
-        name = exact.get(fold_name(cells[key])) or lookup.get(_loose(cells[key]))
-        row = {SUBJECT if k == SUBJECT else title: cells[k] for k, title in table.columns.items() if k != key}
-        if name is None:
-            unknown.append(cells[key] or f"line {line}")
-        elif details.setdefault(name, row) != row:
-            raise ChallengeEvalError(
-                f"{table.name}, line {line}: {key} {name} is listed twice. Keep one row."
-            )
-    if not details:
-        raise ChallengeEvalError(f"{table.name}: no row names a {key} of this run ({', '.join(known):.200}).")
-    for words, listed in (
-        ("rows fit no", unknown),
-        ("there is no row for", [n for n in known if n not in details]),
-    ):
-        if listed:
-            findings.append(
-                Code.TABLE_MISMATCH.finding(f"{table.name}: {words} {key}: {', '.join(listed):.400}.")
-            )
-    # Siemens and SIEMENS are one vendor, and P1 and p1 one subject.
-    spellings: dict[tuple[str, str], str] = {}
-    return {
-        name: {title: spellings.setdefault((title, fold_name(c)), c) for title, c in details[name].items()}
-        if key == "case"
-        else details[name]
-        for name in known
-        if name in details
-    }
+_Row = dict[str, str]  # cells by heading
 
 
-def _loose(name: str) -> str:
-    name = fold_name(file_names.without_role(file_names.stem_of(name))).removesuffix(".zip")
-    return name.removesuffix(".0").lstrip("0") if name.removesuffix(".0").isdecimal() else name
+@dataclass(frozen=True)
+class _Details:
+    rows: dict[str, _Row] = field(default_factory=dict)  # by case or team, in the study's order
+    findings: tuple[Finding, ...] = ()
+
+
+class _NameLookup:
+    """Finds the case or team that a cell means."""
+
+    def __init__(self, names: Sequence[str]) -> None:
+        self._exact = {fold_name(name): name for name in names}
+        self._loose = {_loosely(name): name for name in names}
+        if len(self._loose) < len(names):  # as with 1 and 01, which only exact names tell apart
+            self._loose = {}
+
+    def find(self, cell: str) -> str | None:
+        return self._exact.get(fold_name(cell)) or self._loose.get(_loosely(cell))
 
 
 def add_details(study: Study, case_table: PathLike | None, team_table: PathLike | None) -> Study:
-    """Gives cases and teams their rows of these tables."""
-    findings = list(study.findings)
-    of_cases = read_details(case_table, "case", [case.id for case in study.cases], findings)
-    of_teams = read_details(team_table, "team", [team.team for team in study.teams], findings)
-    return Study(
-        cases=tuple(replace(case, details=of_cases.get(case.id, {})) for case in study.cases),
-        teams=tuple(replace(team, details=of_teams.get(team.team, {})) for team in study.teams),
-        findings=tuple(findings),
-    )
+    """Gives cases and teams their rows of these tables. Rows and names that fit nothing become findings."""
+    of_cases = _read_details(case_table, "case", [case.id for case in study.cases])
+    of_teams = _read_details(team_table, "team", [team.team for team in study.teams])
+    case_rows = _with_one_spelling(of_cases.rows)
+    cases = []
+    for case in study.cases:
+        cases.append(replace(case, details=case_rows.get(case.id, {})))
+    teams = []
+    for team in study.teams:
+        teams.append(replace(team, details=of_teams.rows.get(team.team, {})))
+    findings = (*study.findings, *of_cases.findings, *of_teams.findings)
+    return Study(cases=tuple(cases), teams=tuple(teams), findings=findings)
+
+
+def _read_details(path: PathLike | None, noun: str, names: Sequence[str]) -> _Details:
+    """`noun` is "case" or "team", which is also the heading of the column that holds the names."""
+    if path is None:
+        return _Details()
+    table = read_table(existing_path(path), [noun])
+    lookup = _NameLookup(names)
+    rows: dict[str, _Row] = {}
+    unknown = []
+    for line, cells in table.rows:
+        name = lookup.find(cells[noun])
+        if name is None:
+            unknown.append(cells[noun] or f"line {line}")
+            continue
+        row = _other_cells(table, cells, noun)
+        if name in rows and rows[name] != row:
+            message = f"{table.name}, line {line}: {noun} {name} is listed twice. Keep one row."
+            raise ChallengeEvalError(message)
+        rows[name] = row
+    if not rows:
+        listed = ", ".join(names)
+        raise ChallengeEvalError(f"{table.name}: no row names a {noun} of this run ({listed:.200}).")
+
+    findings = []
+    if unknown:
+        findings.append(_mismatch(table, f"rows fit no {noun}", unknown))
+    without_row = [name for name in names if name not in rows]
+    if without_row:
+        findings.append(_mismatch(table, f"there is no row for {noun}", without_row))
+    in_order = {name: rows[name] for name in names if name in rows}
+    return _Details(in_order, tuple(findings))
+
+
+def _other_cells(table: Table, cells: dict[str, str], name_column: str) -> _Row:
+    """Headings stay as they were written, except the subject's, which the analysis looks for."""
+    row = {}
+    for column, heading in table.columns.items():
+        if column == SUBJECT:
+            row[SUBJECT] = cells[column]
+        elif column != name_column:
+            row[heading] = cells[column]
+    return row
+
+
+def _mismatch(table: Table, problem: str, names: Sequence[str]) -> Finding:
+    listed = ", ".join(names)
+    return Code.TABLE_MISMATCH.finding(f"{table.name}: {problem}: {listed:.400}.")
+
+
+def _with_one_spelling(rows: dict[str, _Row]) -> dict[str, _Row]:
+    """Siemens and SIEMENS are one vendor, and P1 and p1 one subject. A column's first spelling wins."""
+    spellings: dict[tuple[str, str], str] = {}
+    respelled: dict[str, _Row] = {}
+    for name, row in rows.items():
+        respelled[name] = {}
+        for heading, cell in row.items():
+            respelled[name][heading] = spellings.setdefault((heading, fold_name(cell)), cell)
+    return respelled
+
+
+def _loosely(name: str) -> str:
+    """A spreadsheet turns the id 01 into 1 or 1.0, and people paste file names."""
+    stem = file_names.without_role(file_names.stem_of(name))
+    folded = fold_name(stem).removesuffix(".zip")
+    digits = folded.removesuffix(".0")
+    if digits.isdecimal():
+        return digits.lstrip("0")
+    return folded

@@ -1,10 +1,12 @@
 """Lists what a file, a folder or a ZIP holds, without reading any voxels."""
 
 import os
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from ..base.errors import InputError
+from ..base.names import first_names
 from ..formats import dicom
 from ..formats.reading import extension_of
 from ..formats.sources import Folder, Source, is_folder_or_zip, open_tree
@@ -12,14 +14,15 @@ from .file_names import mentions_prediction, stem_of
 
 # Data files of detached headers, and what nnU-Net writes beside its masks.
 _COMPANIONS = (".raw", ".zraw", ".raw.gz", ".raw.bz2", ".json", ".pkl", ".npz", "dicomdir")
+_MOST_NAMES_IN_A_MESSAGE = 5
 
 
 @dataclass(frozen=True)
 class ListedFile:
-    """An image or segmentation file, or a DICOM series through one of its slices."""
+    """The file of an image or a mask, or a DICOM series through one of its slices."""
 
     source: Source
-    identity: dicom.Identity | None = None
+    identity: dicom.Identity | None = None  # of a DICOM file that can be read
 
     @property
     def is_series(self) -> bool:
@@ -27,46 +30,66 @@ class ListedFile:
 
     @property
     def stem(self) -> str:
-        return "" if self.is_series else stem_of(self.source.file_name)
+        """Its name without the extension. A series has none, since a slice's name says nothing."""
+        if self.is_series:
+            return ""
+        return stem_of(self.source.file_name)
 
     @property
     def folders(self) -> list[str]:
-        return self.source.folder.split("/") if self.source.folder else []
+        """The folders from the tree's root down to it."""
+        if not self.source.folder:
+            return []
+        return self.source.folder.split("/")
 
 
-@dataclass
+@dataclass(frozen=True, kw_only=True)
 class Listing:
+    """The files at a path, by kind."""
+
     path: Path
-    is_single_file: bool
-    entries: list[ListedFile] = field(default_factory=list)
-    companions: list[Source] = field(default_factory=list)
-    others: list[Source] = field(default_factory=list)
+    is_single_file: bool = False
+    entries: list[ListedFile] = field(default_factory=list)  # images and masks
+    companions: list[Source] = field(default_factory=list)  # what belongs with an image or a mask
+    others: list[Source] = field(default_factory=list)  # in no format that can be read
 
     def named_predictions(self) -> set[ListedFile]:
-        """Where one folder holds both sides, the entries whose paths say that they are the predictions."""
-        shared = shared_depth(self.entries)
-        paths = {entry: "/".join([*entry.folders[shared:], entry.stem]) for entry in self.entries}
-        named = {entry for entry, path in paths.items() if mentions_prediction(path)}
-        return named if len(named) < len(paths) else set()
+        """The entries whose paths say that they are predictions, where one folder holds references too.
 
-
-def shared_depth(entries: list[ListedFile]) -> int:
-    """How many folders deep all of them lie together."""
-    return len(os.path.commonprefix([entry.folders for entry in entries]))  # noqa: RUF071
+        It is empty if every path says so, because the word then tells nothing apart.
+        """
+        depth = shared_depth(self.entries)
+        named = set()
+        for entry in self.entries:
+            own_path = "/".join([*entry.folders[depth:], entry.stem])
+            if mentions_prediction(own_path):
+                named.add(entry)
+        if len(named) == len(self.entries):
+            return set()
+        return named
 
 
 def list_path(path: Path, confined: bool) -> Listing:
+    """Lists a folder or a ZIP with all its subfolders, or one file, whatever its format.
+
+    `confined` is for submissions: nothing in one may lead outside it.
+    """
     if is_folder_or_zip(path):
         return list_sources(path, open_tree(path, confined).files())
     # The user named this very file, so if it is a link it is followed.
-    source = Source(Folder(path.parent, confined and not path.is_symlink()), path.name)
-    return Listing(path, True, list_sources(path, [source]).entries or [ListedFile(source)])
+    folder = Folder(path.parent, confined=confined and not path.is_symlink())
+    source = Source(folder, path.name)
+    entries = list_sources(path, [source]).entries
+    if not entries:  # reading it will say what is wrong with it
+        entries = [ListedFile(source)]
+    return Listing(path=path, is_single_file=True, entries=entries)
 
 
-def list_sources(path: Path, sources: list[Source]) -> Listing:
-    listing = Listing(path, False)
+def list_sources(path: Path, sources: Sequence[Source]) -> Listing:
+    """Sorts files by kind. Each DICOM series in a folder becomes one entry."""
+    listing = Listing(path=path)
     series = set()
-    unreadable = []
+    damaged = []
     for source in sources:
         extension = extension_of(source.name)
         if extension and extension not in dicom.EXTENSIONS:
@@ -75,21 +98,39 @@ def list_sources(path: Path, sources: list[Source]) -> Listing:
             listing.companions.append(source)
         elif not dicom.is_dicom(source):
             listing.others.append(source)
-        else:
-            try:
-                identity = dicom.identity_of(source)
-            except InputError:
-                unreadable.append(source)
-                continue
-            if identity.is_image and (source.folder, identity) not in series:
-                series.add((source.folder, identity))
-                listing.entries.append(ListedFile(source, identity))
-            elif identity.is_segmentation:
-                listing.entries.append(ListedFile(source, identity))
-            elif not identity.is_image:
-                listing.others.append(source)
+        elif (identity := _identity_if_readable(source)) is None:
+            damaged.append(source)
+        elif identity.is_image and (source.folder, identity) not in series:
+            series.add((source.folder, identity))
+            listing.entries.append(ListedFile(source, identity))
+        elif identity.is_segmentation:
+            listing.entries.append(ListedFile(source, identity))
+        elif not identity.is_image:
+            listing.others.append(source)
+
     # Beside a series, a damaged file is most likely a slice. Elsewhere it must cost its case.
     series_folders = {folder for folder, _ in series}
-    listing.others += [source for source in unreadable if source.folder in series_folders]
-    listing.entries += [ListedFile(source) for source in unreadable if source.folder not in series_folders]
+    for source in damaged:
+        if source.folder in series_folders:
+            listing.others.append(source)
+        else:
+            listing.entries.append(ListedFile(source))
     return listing
+
+
+def shared_depth(entries: Sequence[ListedFile]) -> int:
+    """How many folders deep all of them lie together."""
+    paths = [entry.folders for entry in entries]
+    return len(os.path.commonprefix(paths))  # noqa: RUF071
+
+
+def some_names(sources: Sequence[Source]) -> str:
+    """Lists the first few files for a message."""
+    return first_names([source.name for source in sources], _MOST_NAMES_IN_A_MESSAGE)
+
+
+def _identity_if_readable(source: Source) -> dicom.Identity | None:
+    try:
+        return dicom.identity_of(source)
+    except InputError:
+        return None

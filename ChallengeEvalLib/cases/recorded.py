@@ -17,6 +17,7 @@ class RecordedPair(PairInputs):
 
     @classmethod
     def of(cls, case: CaseRecord, pair: PairResult) -> "RecordedPair":
+        """Points to the files that were scored. It does not check that they are still there."""
         return cls(
             team=pair.team,
             case=pair.case,

@@ -7,8 +7,39 @@ from ..base import limits
 from ..base.errors import ChallengeEvalError
 from ..base.files import PathLike, existing_path
 from ..base.names import fold_name, natural_order
+from ..formats.sources import is_folder_or_zip, is_junk, is_output
 from ..results.record import OBSERVER
-from .submissions import find_teams, team_name
+from .file_names import stem_of
+
+
+def team_name(path: Path) -> str:
+    """A folder's name, or that of a ZIP or a mask file without its extension."""
+    if path.is_dir():
+        return path.name
+    if is_folder_or_zip(path):
+        return path.stem
+    return stem_of(path.name)
+
+
+def folders_and_zips_in(folder: Path) -> list[Path]:
+    """Those directly in it, sorted, without hidden ones and this program's outputs. A file has none."""
+    if not folder.is_dir():
+        return []
+    paths = []
+    for path in sorted(folder.iterdir()):
+        if is_folder_or_zip(path) and not is_junk(path.name) and not is_output(path):
+            paths.append(path)
+    return paths
+
+
+def find_teams(folder: Path, leave_out: Collection[Path]) -> list[tuple[str, Path]]:
+    """The name and path of each folder or ZIP in a folder of submissions. Raises if there is none."""
+    paths = [path for path in folders_and_zips_in(folder) if path not in leave_out]
+    if not paths:
+        raise ChallengeEvalError(
+            f"{folder}: --submissions must be a folder with a folder or ZIP for each team."
+        )
+    return [(team_name(path), path) for path in paths]
 
 
 def name_teams(
@@ -29,7 +60,8 @@ def name_teams(
         raise ChallengeEvalError("There is nothing to score. Give --prediction or --submissions.")
     limits.check_count("The submissions", len(teams), limits.MAX_TEAMS, "teams")
     _check_names_differ(teams)
-    return dict(sorted(teams, key=lambda team: natural_order(team[0])))
+    paths = dict(teams)
+    return {name: paths[name] for name in sorted(paths, key=natural_order)}
 
 
 def _check_names_differ(teams: Sequence[tuple[str, Path]]) -> None:

@@ -1,135 +1,115 @@
 """The evaluation step on grand-challenge.org. Participants see all of the file that it writes."""
 
-import contextlib
 import json
-import posixpath
-from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from ..analysis.evaluation import Evaluation
 from ..analysis.samples import OVERALL
-from ..base.errors import ChallengeEvalError, InputError
+from ..base.errors import ChallengeEvalError
 from ..base.files import write_text
-from ..base.findings import Code
 from ..batch.running import run_study
 from ..batch.workers import local_workers
 from ..cases.case import Study
-from ..cases.file_names import stem_of
-from ..cases.inputs import FileInput, Input, NoInput
-from ..cases.references import CaseFiles, CaseIndex
+from ..cases.layouts.job_list import pair_job_outputs
 from ..cases.study import find_study
-from ..formats.nnunet import Dataset
-from ..formats.reading import extension_of
-from ..formats.sources import Folder, Source
 from ..protocols.protocol import MEAN_THEN_RANK, SCORE
 from ..report.private import private_columns
-from ..results.record import Results
+from ..results.record import PairResult, RegionResult, Results
 from ..scoring.rules import ScoringRules
 
 _TEAM = "submission"
 
 
 def evaluate_submission(submitted: Path, truth: Path, out: Path, rules: ScoringRules, jobs: int) -> Results:
-    study = find_study(truth, {_TEAM: submitted}, rules.protocol.modalities)
-    if (listed := _algorithm_jobs(submitted)) is not None:
-        study = _paired_by_job(study, listed, Folder(submitted, confined=True))
+    """Scores uploaded masks or an algorithm's outputs, and writes `metrics.json` in `out`.
+
+    It raises, and writes nothing, if any reference is unusable.
+    """
+    study = _find_study(submitted, truth, rules)
+    results = run_study(study, rules, local_workers(jobs))
     # The platform does the ranking, and needs this submission's means for it.
-    results = run_study(study, rules, local_workers(jobs)).ranked_by(MEAN_THEN_RANK)
-    # Every submission must be scored on the same cases, so none may be left out here.
-    if faults := [f.message for case in results.cases for f in case.findings if f.severity == "error"]:
-        raise ChallengeEvalError(f"The ground truth cannot be scored against. {faults[0]}")
-    write_text(out / "metrics.json", json.dumps(_metrics(Evaluation.of(results)), allow_nan=False, indent=1))
+    results = results.ranked_by(MEAN_THEN_RANK)
+    _check_no_case_is_left_out(results)
+    metrics = _metrics(Evaluation.of(results))
+    write_text(out / "metrics.json", json.dumps(metrics, allow_nan=False, indent=1))
     return results
 
 
-def _algorithm_jobs(submitted: Path) -> list[Any] | None:
-    source = Source(Folder(submitted, confined=True), "predictions.json")
-    if not source.location.is_file():
-        return None
-    try:
-        with source.open() as stream:
-            jobs = json.load(stream)
-    except ValueError as error:
-        raise ChallengeEvalError(f"predictions.json: it is not JSON ({error}).") from None
-    return jobs if isinstance(jobs, list) else None
-
-
-def _paired_by_job(study: Study, jobs: list[Any], folder: Folder) -> Study:
-    """Jobs that failed are not listed, so the reference's cases decide what is missing."""
-    index = CaseIndex(CaseFiles(case.id, []) for case in study.cases)
-    outputs: dict[str, list[Source]] = defaultdict(list)
-    try:
-        for job in jobs:
-            names = [value["image"]["name"] for value in job["inputs"] if value.get("image")]
-            cases = {found[0].case for name in names if (found := index.find(stem_of(name), []))}
-            if len(cases) != 1:
-                raise ChallengeEvalError("A job's input images name no case of the ground truth, or several.")
-            outputs[cases.pop()] += _segmentations(job, folder)
-    except (KeyError, TypeError, AttributeError) as error:
-        raise ChallengeEvalError(
-            f"predictions.json: it is not the platform's list of jobs ({error!r})."
-        ) from None
-
-    paired = []
+def _find_study(submitted: Path, truth: Path, rules: ScoringRules) -> Study:
+    """Pairs by the list of jobs if there is one, and otherwise by the files' names."""
+    study = find_study(truth, {_TEAM: submitted}, rules.protocol.modalities)
+    outputs = pair_job_outputs(submitted, study.cases)
+    if outputs is None:
+        return study
+    cases = []
     for case in study.cases:
-        dataset = case.reference.dataset if case.reference else Dataset()
-        paired.append(replace(case, predictions={_TEAM: _only_output(case.id, outputs[case.id], dataset)}))
-    return replace(study, cases=tuple(paired))
+        cases.append(replace(case, predictions={_TEAM: outputs.masks[case.id]}))
+    return replace(study, cases=tuple(cases))
 
 
-def _only_output(case: str, outputs: list[Source], dataset: Dataset) -> Input:
-    if not outputs:
-        return NoInput(Code.PREDICTION_MISSING.finding(f"No output for {case}."))
-    if len(outputs) > 1:
-        return NoInput(Code.TWO_CANDIDATES.finding(f"Several outputs fit case {case}."))
-    return FileInput(outputs[0], dataset=dataset)
-
-
-def _segmentations(job: Any, folder: Folder) -> list[Source]:
-    """An image socket's path is a folder with one file in it. Heat maps may lie beside the segmentation."""
-    sockets = [value.get("socket") or value["interface"] for value in job["outputs"]]
-    found = []
-    for socket in [s for s in sockets if s.get("kind") == "Segmentation"] or sockets:
-        path = posixpath.normpath(f"{job['pk']}/output/{socket['relative_path']}")
-        with contextlib.suppress(InputError):  # a path that leads outside is no output
-            found += [Source(folder, path)] if folder.path(path).is_file() else folder.files_in(path)
-    return [source for source in found if extension_of(source.name)]
+def _check_no_case_is_left_out(results: Results) -> None:
+    """Every submission must be scored on the same cases."""
+    for case in results.cases:
+        for finding in case.findings:
+            if finding.severity == "error":
+                raise ChallengeEvalError(f"The ground truth cannot be scored against. {finding.message}")
 
 
 def _metrics(evaluation: Evaluation) -> dict[str, Any]:
-    """The platform reads a dot in a key as a step into the next object."""
-    results, protocol = evaluation.results, evaluation.results.protocol
-    keys = [column.key for column in private_columns(protocol)]
-    rows = []
-    for pair in results.pairs:
-        regions = {
-            _undotted(region.region): {
-                "status": region.status,
-                **{key: region.values[key] for key in keys},
-                **{f"{key}_score": score for key, score in region.scores.items()},
-            }
-            for region in pair.regions
-            if region.status != "absent"
-        }
-        score = {SCORE: pair.score} if protocol.score else {}
-        rows.append({"case": pair.case, "status": pair.status, **score, "regions": regions})
+    """Holds only the metrics that a team may be told."""
+    results = evaluation.results
+    metrics = [column.key for column in private_columns(results.protocol)]
+    has_score = bool(results.protocol.score)
+    rows = [_row(pair, metrics, with_score=has_score) for pair in results.pairs]
 
-    # A mean that leaves out failures would reward withholding a file, so it is not given.
-    aggregates: dict[str, Any] = {}
-    for (_, region, key), mean in evaluation.means.items():
-        if key in (SCORE, *keys) and mean.value is not None and not mean.failures:
-            target = (
-                aggregates
-                if region == OVERALL
-                else aggregates.setdefault("regions", {}).setdefault(_undotted(region), {})
-            )
-            target[key] = mean.value
+    aggregates = _means(evaluation, [SCORE, *metrics])
     aggregates |= evaluation.analysis.standings[0].aggregates
-    counts = {status: results.counts[status] for status in ("missing", "invalid")}
-    return {"results": rows, "aggregates": {**aggregates, "cases": len(results.cases), **counts}}
+    aggregates["cases"] = len(results.cases)
+    aggregates["missing"] = results.counts["missing"]
+    aggregates["invalid"] = results.counts["invalid"]
+    return {"results": rows, "aggregates": aggregates}
 
 
-def _undotted(name: str) -> str:
-    return name.replace(".", "·")
+def _row(pair: PairResult, metrics: Sequence[str], *, with_score: bool) -> dict[str, Any]:
+    row: dict[str, Any] = {"case": pair.case, "status": pair.status}
+    if with_score:
+        row[SCORE] = pair.score
+    row["regions"] = {}
+    for region in pair.regions:
+        if region.status != "absent":
+            row["regions"][_as_key(region.region)] = _region_values(region, metrics)
+    return row
+
+
+def _region_values(region: RegionResult, metrics: Sequence[str]) -> dict[str, Any]:
+    values: dict[str, Any] = {"status": region.status}
+    for metric in metrics:
+        values[metric] = region.values[metric]
+    for metric, score in region.scores.items():
+        values[f"{metric}_score"] = score
+    return values
+
+
+def _means(evaluation: Evaluation, metrics: Sequence[str]) -> dict[str, Any]:
+    """The overall means by metric, and each region's under "regions"."""
+    means: dict[str, Any] = {}
+    for name, mean in evaluation.means.items():
+        if name.metric not in metrics or mean.value is None:
+            continue
+        if mean.failures:  # a mean that leaves out failures would reward withholding a file
+            continue
+        if name.region == OVERALL:
+            means[name.metric] = mean.value
+        else:
+            by_region = means.setdefault("regions", {})
+            of_region = by_region.setdefault(_as_key(name.region), {})
+            of_region[name.metric] = mean.value
+    return means
+
+
+def _as_key(region: str) -> str:
+    """The platform reads a dot in a key as a step into the next object."""
+    return region.replace(".", "·")

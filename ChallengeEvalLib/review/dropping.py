@@ -3,19 +3,27 @@
 import re
 from pathlib import Path
 
-_PREDICTIONS = re.compile(
+_PREDICTION_WORD = re.compile(
     r"(^|[\W_])(pred(iction)?s?|predicted|submissions?)(tr|ts)?($|[\W_])", re.IGNORECASE
 )
 
 
 def is_folder_or_zip(path: Path) -> bool:
+    """As in `formats.sources`, which is too slow to import during a drag."""
     return path.is_dir() or path.suffix.lower() == ".zip"
 
 
 def looks_like_review(path: Path) -> bool:
     """Whether it holds our results, or its name or a subfolder's says that it holds predictions."""
-    if (path / "results.json").is_file() and (path / "scores.csv").is_file():
+    if _holds_results(path) or _PREDICTION_WORD.search(path.name):
         return True
-    if _PREDICTIONS.search(path.name):
-        return True
-    return any(_PREDICTIONS.search(child.name) and is_folder_or_zip(child) for child in path.glob("*"))
+    return any(map(_is_folder_of_predictions, path.glob("*")))
+
+
+def _holds_results(path: Path) -> bool:
+    """Other programs write a `results.json` too, so it alone is not enough."""
+    return (path / "results.json").is_file() and (path / "scores.csv").is_file()
+
+
+def _is_folder_of_predictions(path: Path) -> bool:
+    return bool(_PREDICTION_WORD.search(path.name)) and is_folder_or_zip(path)

@@ -13,7 +13,7 @@ from ..base.names import fold_name
 from ..cases.case import PairInputs
 from ..cases.inputs import Input, NodeInput
 from ..cases.study import find_study
-from ..cases.submissions import team_name
+from ..cases.teams import team_name
 from ..formats.writing import write_labels, write_volume
 from ..geometry.stored import StoredImage
 from ..results.storage import has_results, load_results

@@ -1,26 +1,29 @@
-"""Works out what a chosen folder or ZIP holds."""
+"""The paths that a review reads and writes, and a guess at them from one chosen folder or ZIP."""
 
-import contextlib
 import os
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from ..base.errors import ChallengeEvalError
-from ..base.files import existing_path
+from ..base.files import PathLike, existing_path
 from ..cases import file_names
+from ..cases.layouts.reference import find_reference_cases
 from ..cases.listing import list_path
-from ..cases.references import find_cases
-from ..cases.submissions import team_name
-from ..formats.sources import is_folder_or_zip, is_junk, is_output
-from ..results.storage import FILE_NAME
+from ..cases.teams import folders_and_zips_in, team_name
+from ..results.storage import FILE_NAME, has_results
 
-_PREDICTIONS = re.compile(r"(pred(iction)?s?|predicted|submissions|outputs?)(tr|ts)?", re.IGNORECASE)
-_REFERENCES = re.compile(r"(ref(erence)?s?|gt|(ground.?)?truth|labels|masks|manual)(tr|ts)?", re.IGNORECASE)
+_PREDICTION_FOLDER = re.compile(r"(pred(iction)?s?|predicted|submissions|outputs?)(tr|ts)?", re.IGNORECASE)
+_REFERENCE_FOLDER = re.compile(
+    r"(ref(erence)?s?|gt|(ground.?)?truth|labels|masks|manual)(tr|ts)?", re.IGNORECASE
+)
 
 
 @dataclass(frozen=True)
 class Sources:
+    """What is reviewed, and where the review is kept."""
+
     predictions: Path  # or a results folder, which knows the rest
     reference: Path | None = None
     images: Path | None = None
@@ -28,80 +31,97 @@ class Sources:
 
     @property
     def is_results(self) -> bool:
-        return (self.predictions / FILE_NAME).is_file()
+        return has_results(self.predictions)
 
     @property
     def review_folder(self) -> Path:
-        """Usually beside the predictions, so that no input folder changes."""
-        path = self.predictions
+        """Where the review is kept: usually beside the predictions, so that no input folder changes."""
         if self.out:
             return self.out
-        return path if self.is_results else path.with_name(f"{team_name(path)}-review")
+        if self.is_results:
+            return self.predictions
+        return self.predictions.with_name(f"{team_name(self.predictions)}-review")
 
     @property
     def results_folder(self) -> Path | None:
         """Where these pairs' scores are, if they have been scored."""
-        folder = self.predictions if self.is_results else self.review_folder
-        return folder if (folder / FILE_NAME).is_file() else None
+        if self.is_results:
+            return self.predictions
+        if has_results(self.review_folder):
+            return self.review_folder
+        return None
 
     @property
     def other_inputs(self) -> list[Path]:
+        """The reference and the images, as far as they are given."""
         return [path for path in (self.reference, self.images) if path]
 
     def can_store_review(self) -> bool:
+        """Whether the review's folder can be written to, or else can be made."""
         folder = self.review_folder
-        return os.access(next(path for path in (folder, *folder.parents) if path.exists()), os.W_OK)
+        nearest_existing = next(path for path in (folder, *folder.parents) if path.exists())
+        return os.access(nearest_existing, os.W_OK)
 
     def has_teams(self) -> bool:
         """Whether the predictions' subfolders are teams, and not cases."""
-        path = self.predictions
-        if (
-            not path.is_dir()
-            or path == self.reference
-            or any(not e.folders for e in list_path(path, False).entries)
-        ):
+        if not self.predictions.is_dir() or self.predictions == self.reference:
             return False
-        children = [child for child in _children(path) if child not in self.other_inputs]
-        if self.reference:
-            index = find_cases(self.reference, None, (), (), [])
-            return bool(children) and not any(index.find("", [child.name]) for child in children)
-        return any(_case_count(child) > 1 for child in children)
+        if _has_masks_at_top(self.predictions):
+            return False
+        children = [path for path in folders_and_zips_in(self.predictions) if path not in self.other_inputs]
+        if self.reference is None:
+            return any(_case_count(child) > 1 for child in children)
+        index = find_reference_cases(self.reference).index
+        is_any_a_case = any(index.find_folder(child.name) for child in children)
+        return bool(children) and not is_any_a_case
 
 
-def propose(chosen: str | Path) -> Sources:
-    """From subfolders' and files' names. Where they say nothing, everything is a prediction to review."""
+def propose(chosen: PathLike) -> Sources:
+    """Guesses what a path holds from the names in it. Where they say nothing, all of it is predictions."""
     path = existing_path(chosen)
-    if path.name == FILE_NAME or (path / FILE_NAME).is_file():
+    if path.name == FILE_NAME or has_results(path):
         return Sources(path if path.is_dir() else path.parent)
 
-    def only(pattern: re.Pattern[str]) -> Path | None:
-        found = [child for child in _children(path) if pattern.fullmatch(team_name(child))]
-        return found[0] if len(found) == 1 else None
+    children = folders_and_zips_in(path)
+    predictions = _only_one_named(_PREDICTION_FOLDER, children)
+    reference = _only_one_named(_REFERENCE_FOLDER, children)
+    images = _only_one_named(file_names.IMAGE_FOLDER, children)
+    if predictions:
+        return Sources(predictions, reference=reference, images=images)
 
-    reference, images = only(_REFERENCES), only(file_names.IMAGE_FOLDER)
-    if predictions := only(_PREDICTIONS):
-        return Sources(predictions, reference, images)
-    others = [child for child in _children(path) if child not in (reference, images)]
-    if reference and others:
-        return Sources(others[0] if len(others) == 1 else path, reference, images)
+    teams = [child for child in children if child not in (reference, images)]
+    if reference and len(teams) == 1:
+        return Sources(teams[0], reference=reference, images=images)
+    if reference and teams:
+        return Sources(path, reference=reference, images=images)
+    if _holds_both_roles(path):
+        return Sources(path, reference=path)
+    return Sources(path)
+
+
+def _only_one_named(pattern: re.Pattern[str], paths: Sequence[Path]) -> Path | None:
+    fitting = [path for path in paths if pattern.fullmatch(team_name(path))]
+    return fitting[0] if len(fitting) == 1 else None
+
+
+def _holds_both_roles(path: Path) -> bool:
+    """As a folder with `c1_pred` and `c1_seg` does."""
     listing = list_path(path, confined=False)
-    predicted = listing.named_predictions()
-    has_both = predicted and any(
-        file_names.mentions_mask(e.source.name) for e in listing.entries if e not in predicted
-    )
-    return Sources(path, path if has_both else None)
+    predictions = listing.named_predictions()
+    if not predictions:
+        return False
+    other_names = [file.source.name for file in listing.entries if file not in predictions]
+    return any(map(file_names.mentions_mask, other_names))
 
 
-def _children(path: Path) -> list[Path]:
-    children = sorted(path.iterdir()) if path.is_dir() else []
-    return [
-        child
-        for child in children
-        if is_folder_or_zip(child) and not (is_junk(child.name) or is_output(child))
-    ]
+def _has_masks_at_top(folder: Path) -> bool:
+    """An image counts too. Either way, the folder itself is one team's."""
+    files = list_path(folder, confined=False).entries
+    return any(not file.folders for file in files)
 
 
 def _case_count(path: Path) -> int:
-    with contextlib.suppress(ChallengeEvalError):
-        return len(find_cases(path, None, (), (), []).cases)
-    return 0
+    try:
+        return len(find_reference_cases(path).index.cases)
+    except ChallengeEvalError:
+        return 0

@@ -1,19 +1,21 @@
 """The pairs to review, and the files that fit none."""
 
+import math
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from enum import Enum
+from pathlib import Path
 
 from ..base.errors import ChallengeEvalError
 from ..base.files import fingerprint
 from ..base.names import fold_name, natural_order
-from ..cases.case import Case, PairInputs
-from ..cases.inputs import FileInput, Input, NoInput
+from ..cases.case import Case, PairInputs, Study
+from ..cases.inputs import NoInput
+from ..cases.layouts.submission import UNPAIRED
+from ..cases.layouts.unreferenced import find_unreferenced_cases
 from ..cases.recorded import RecordedPair
-from ..cases.references import CaseFiles, CaseIndex, find_cases, some_names
 from ..cases.study import find_study
-from ..cases.submissions import UNPAIRED, find_teams, team_name
-from ..cases.teams import name_teams
-from ..formats.sources import Source, open_tree
+from ..cases.teams import find_teams, name_teams, team_name
 from ..protocols.protocol import Protocol
 from ..results.record import Results
 from ..results.storage import load_results
@@ -27,13 +29,15 @@ class Order(Enum):
     BLINDED = "Shuffled and blinded"
 
 
-@dataclass
+@dataclass(kw_only=True)
 class Worklist:
+    """The pairs of one review, with their Dice once they have been scored."""
+
     sources: Sources
     protocol: Protocol
     threshold: float | None
     items: list[PairInputs] = field(default_factory=list)
-    exceptions: list[str] = field(default_factory=list)
+    exceptions: list[str] = field(default_factory=list)  # why files or cases are not among the items
     dice: dict[tuple[str, str], float] = field(default_factory=dict)  # by team and case, once scored
     is_scored: bool = False  # to the end, under this protocol
 
@@ -41,110 +45,142 @@ class Worklist:
     def rules(self) -> ScoringRules:
         return ScoringRules(protocol=self.protocol, threshold=self.threshold)
 
-    def read_scores(self) -> None:
-        """Those of an earlier "Score all", unless it went by other rules."""
-        if self.sources.results_folder:
-            results = load_results(self.sources.results_folder)
-            if (results.protocol, results.options.threshold) == (self.protocol, self.threshold):
-                self.take_scores(results)
-
     def ordered(self, order: Order, reviewer: str) -> list[PairInputs]:
-        """A reviewer's shuffle stays the same from day to day, and new cases do not disturb it."""
+        """The items in this order. Under WORST_FIRST, those without a Dice come last.
+
+        A reviewer's shuffle stays the same from day to day, and new cases do not disturb it.
+        """
         if order is Order.BLINDED:
-            return sorted(self.items, key=lambda item: fingerprint(fold_name(reviewer), item.team, item.case))
-        by_name = sorted(self.items, key=lambda item: (natural_order(item.case), natural_order(item.team)))
+            seed = fold_name(reviewer)
+            return sorted(self.items, key=lambda pair: fingerprint(seed, pair.team, pair.case))
+        by_name = sorted(self.items, key=lambda pair: (natural_order(pair.case), natural_order(pair.team)))
         if order is Order.NAME:
             return by_name
-        return sorted(by_name, key=lambda item: self.dice.get((item.team, item.case), 2.0))
+        return sorted(by_name, key=lambda pair: self.dice.get((pair.team, pair.case), math.inf))
+
+    def read_scores(self) -> None:
+        """Takes the scores of an earlier "Score all", unless it went by other rules."""
+        folder = self.sources.results_folder
+        if folder is None:
+            return
+        results = load_results(folder)
+        if results.protocol == self.protocol and results.options.threshold == self.threshold:
+            self.take_scores(results)
 
     def take_scores(self, results: Results) -> None:
+        """Notes each pair's Dice. That of an excluded case is the one that was measured."""
         self.is_scored = True
         for pair in (*results.pairs, *results.set_aside):
             if pair.listed_dice is not None:
                 self.dice[pair.team, pair.case] = pair.listed_dice
 
 
+@dataclass
+class _Entries:
+    """A part of a worklist."""
+
+    items: list[PairInputs] = field(default_factory=list)
+    exceptions: list[str] = field(default_factory=list)
+
+    def add(self, other: "_Entries") -> None:
+        self.items += other.items
+        self.exceptions += other.exceptions
+
+
 def load_worklist(sources: Sources, protocol: Protocol, threshold: float | None) -> Worklist:
-    """Saved results bring their own protocol and threshold."""
+    """Finds the pairs to review. Saved results bring their own protocol and threshold."""
     if sources.is_results:
-        return _of_results(sources, load_results(sources.predictions))
-    worklist = Worklist(sources, protocol, threshold)
-    path = sources.predictions
-    teams = find_teams(path, sources.other_inputs) if sources.has_teams() else [(team_name(path), path)]
-    cases: tuple[Case, ...] = ()
+        results = load_results(sources.predictions)
+        worklist = _worklist(sources, results.protocol, results.options.threshold, _recorded_entries(results))
+        worklist.take_scores(results)
+    else:
+        worklist = _worklist(sources, protocol, threshold, _entries_of_files(sources, protocol))
+        worklist.read_scores()
+    return worklist
+
+
+def _worklist(sources: Sources, protocol: Protocol, threshold: float | None, entries: _Entries) -> Worklist:
+    """Says each exception once, though a damaged ZIP, for one, gives the same for every case."""
+    return Worklist(
+        sources=sources,
+        protocol=protocol,
+        threshold=threshold,
+        items=entries.items,
+        exceptions=list(dict.fromkeys(entries.exceptions)),
+    )
+
+
+def _recorded_entries(results: Results) -> _Entries:
+    # A pair that was set aside replaces its excluded stand-in, so that it can still be looked at.
+    pairs = {(pair.team, pair.case): pair for pair in (*results.pairs, *results.set_aside)}
+    cases = {case.case: case for case in results.cases}
+    teams = {team.team for team in results.teams}
+    entries = _Entries()
+    for pair in pairs.values():
+        inputs = RecordedPair.of(cases[pair.case], pair)
+        for error in inputs.errors:
+            entries.exceptions.append(f"{pair.case}: {error.message}")
+        is_of_team = pair.team in teams  # and not another reader's
+        if inputs.prediction and is_of_team:
+            entries.items.append(inputs)
+    return entries
+
+
+def _entries_of_files(sources: Sources, protocol: Protocol) -> _Entries:
+    """First the pairs that have a reference, then each team's other masks."""
+    if sources.has_teams():
+        teams = find_teams(sources.predictions, leave_out=sources.other_inputs)
+    else:
+        teams = [(team_name(sources.predictions), sources.predictions)]
+    entries = _Entries()
+    referenced: Sequence[Case] = ()
     if sources.reference:
-        named = name_teams(teams, submissions=None, other_inputs=())
-        study = find_study(sources.reference, named, protocol.modalities, images=sources.images)
-        cases = study.cases
-        findings = [*study.findings, *(finding for team in study.teams for finding in team.findings)]
-        worklist.exceptions += [
-            f.message.replace(UNPAIRED, "no reference for") for f in findings if f.severity != "note"
-        ]
-    for case in cases:
-        _add_case(worklist, case)
-    for team, folder in teams:
-        try:
-            found = find_cases(folder, sources.images or sources.reference, protocol.modalities, (), [])
-            worklist.items += _without_reference(team, found, cases, worklist)
-        except ChallengeEvalError as error:
-            worklist.exceptions.append(str(error))
-    worklist.exceptions = list(dict.fromkeys(worklist.exceptions))
-    worklist.read_scores()
-    return worklist
+        paths = name_teams(teams, submissions=None, other_inputs=())
+        study = find_study(sources.reference, paths, protocol.modalities, images=sources.images)
+        entries.add(_entries_of_study(study))
+        referenced = study.cases
+    images = sources.images or sources.reference  # images often lie among the references
+    for team, path in teams:
+        entries.add(_unreferenced_entries(team, path, referenced, images=images, protocol=protocol))
+    return entries
 
 
-def _of_results(sources: Sources, results: Results) -> Worklist:
-    worklist = Worklist(sources, results.protocol, results.options.threshold)
-    cases, teams = {case.case: case for case in results.cases}, {team.team for team in results.teams}
-    for pair in {(p.team, p.case): p for p in (*results.pairs, *results.set_aside)}.values():
-        files = RecordedPair.of(cases[pair.case], pair)
-        worklist.exceptions += [f"{pair.case}: {finding.message}" for finding in files.errors]
-        if files.prediction and pair.team in teams:
-            worklist.items.append(files)
-    worklist.exceptions = list(dict.fromkeys(worklist.exceptions))
-    worklist.take_scores(results)
-    return worklist
+def _entries_of_study(study: Study) -> _Entries:
+    findings = list(study.findings)
+    for team in study.teams:
+        findings += team.findings
+    entries = _Entries()
+    for finding in findings:
+        if finding.severity != "note":
+            # A review does not leave such files aside, but shows them alone.
+            entries.exceptions.append(finding.message.replace(UNPAIRED, "no reference for"))
+    for case in study.cases:
+        entries.add(_entries_of_case(case))
+    return entries
 
 
-def _add_case(worklist: Worklist, case: Case) -> None:
+def _entries_of_case(case: Case) -> _Entries:
+    entries = _Entries()
     if isinstance(case.reference, NoInput):
-        worklist.exceptions.append(f"{case.id}: several files could be its reference, so none is used.")
+        entries.exceptions.append(f"{case.id}: several files could be its reference, so none is used.")
         case = replace(case, references={})
     for team, prediction in case.predictions.items():
         if isinstance(prediction, NoInput):
-            worklist.exceptions.append(prediction.cause.message)
+            entries.exceptions.append(prediction.cause.message)
         else:
-            worklist.items.append(case.pair(team))
+            entries.items.append(case.pair(team))
+    return entries
 
 
-def _without_reference(
-    team: str, found: CaseIndex, cases: tuple[Case, ...], worklist: Worklist
-) -> list[PairInputs]:
-    """The team's masks that belong to no case of the reference."""
-    referenced = CaseIndex(CaseFiles(case.id, []) for case in cases)
-    used = {source.location for case in cases for source in case.sources}
-    items = []
-    for case in found.cases:
-        mask = case.masks[0]
-        if mask.source.location in used or referenced.find(mask.stem, mask.folders):
-            continue
-        if len(case.masks) > 1:
-            worklist.exceptions.append(
-                f"{some_names([m.source for m in case.masks])}: all fit case {case.case}."
-            )
-        else:
-            images: dict[str, Input] = {
-                modality: FileInput(entry.source) for modality, entry in case.images.items()
-            }
-            # A submission stays confined to itself, as it is when scored.
-            source = Source(open_tree(mask.source.tree.root, True), mask.source.name)
-            items.append(
-                PairInputs(
-                    team=team,
-                    case=case.case,
-                    images=images,
-                    reference=None,
-                    prediction=FileInput(source, dataset=case.dataset),
-                )
-            )
-    return items
+def _unreferenced_entries(
+    team: str, path: Path, referenced: Sequence[Case], *, images: Path | None, protocol: Protocol
+) -> _Entries:
+    try:
+        found = find_unreferenced_cases(path, referenced, images=images, modalities=protocol.modalities)
+    except ChallengeEvalError as error:
+        return _Entries(exceptions=[str(error)])
+    entries = _Entries(exceptions=[finding.message for finding in found.findings])
+    for case in found.index.cases:
+        pair = PairInputs(team=team, case=case.id, images=case.images, reference=None, prediction=case.mask)
+        entries.items.append(pair)
+    return entries

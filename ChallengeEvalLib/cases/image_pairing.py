@@ -1,0 +1,135 @@
+"""Gives each case its images: by DICOM UIDs where a mask has them, and otherwise by name."""
+
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
+
+from ..base.names import fold_name
+from . import file_names
+from .case_index import CaseIndex, FoundCase
+from .inputs import FileInput, Input
+from .listing import ListedFile
+
+
+@dataclass(frozen=True)
+class AttachedImages:
+    """What became of some images."""
+
+    index: CaseIndex  # the same cases, with their images
+    unused: list[ListedFile]  # the images that fit no case
+
+
+@dataclass(frozen=True)
+class _Image:
+    file: ListedFile
+    modality: str  # as its name or its DICOM header has it; may be empty
+
+
+def attach_images(
+    index: CaseIndex,
+    files: Sequence[ListedFile],
+    modalities: Collection[str],
+    *,
+    assume_only_case: bool = False,
+) -> AttachedImages:
+    """Gives each image to its case, in place of any images that the case had.
+
+    With `assume_only_case`, a lone case takes images of other names, if they look like one scan's.
+    """
+    by_uid = _cases_by_uid(index)
+    by_case: dict[FoundCase, list[_Image]] = defaultdict(list)
+    unused = []
+    for file in files:
+        owners, image = _place(file, index, by_uid)
+        for case in owners:
+            by_case[case].append(image)
+        if not owners:
+            unused.append(file)
+    if assume_only_case and len(index.cases) == 1 and not by_case and _look_like_one_scan(unused):
+        by_case[index.cases[0]] = _as_one_scan(unused)
+        unused = []
+
+    wanted = [fold_name(modality) for modality in modalities]
+    drawn_on = _series_drawn_on(index)
+    cases = []
+    for case in index.cases:
+        in_order = _in_viewing_order(by_case[case], wanted, drawn_on)
+        cases.append(replace(case, images=_by_modality(case, in_order, wanted)))
+    return AttachedImages(CaseIndex(cases), unused)
+
+
+def _cases_by_uid(index: CaseIndex) -> dict[str, list[FoundCase]]:
+    """The cases with a DICOM mask, by the series that it was drawn on and by its frame of reference."""
+    by_uid = defaultdict(list)
+    for case in index.cases:
+        if identity := case.mask_identity:
+            by_uid[identity.drawn_on].append(case)
+            by_uid[identity.frame_of_reference].append(case)
+    by_uid.pop("", None)
+    return by_uid
+
+
+def _series_drawn_on(index: CaseIndex) -> set[str]:
+    return {case.mask_identity.drawn_on for case in index.cases if case.mask_identity}
+
+
+def _place(
+    file: ListedFile, index: CaseIndex, by_uid: dict[str, list[FoundCase]]
+) -> tuple[list[FoundCase], _Image]:
+    """The cases that an image belongs to, and the image. Several masks may be drawn on one series."""
+    owners = []
+    modality = ""
+    match = index.find(file.stem, file.folders)
+    if match:
+        owners = [match.case]
+        modality = match.rest
+    identity = file.identity
+    if identity:
+        modality = identity.description or identity.modality
+        if identity.series in by_uid:
+            owners = by_uid[identity.series]
+        elif identity.frame_of_reference in by_uid:
+            owners = by_uid[identity.frame_of_reference]
+    return owners, _Image(file, modality)
+
+
+def _look_like_one_scan(files: Sequence[ListedFile]) -> bool:
+    """One file, or files in one folder that are each named like a modality."""
+    if len(files) == 1:
+        return True
+    folders = {file.source.folder for file in files}
+    return len(folders) == 1 and all(file_names.mentions_image(file.stem) for file in files)
+
+
+def _as_one_scan(files: Sequence[ListedFile]) -> list[_Image]:
+    if len(files) == 1:
+        return [_Image(files[0], modality="")]
+    return [_Image(file, modality=file.stem) for file in files]
+
+
+def _in_viewing_order(images: Sequence[_Image], wanted: list[str], drawn_on: set[str]) -> list[_Image]:
+    """First a series that a mask was drawn on, then the protocol's modalities, then the rest by name."""
+
+    def position(image: _Image) -> tuple[bool, int, str]:
+        identity = image.file.identity
+        is_drawn_on = identity is not None and identity.series in drawn_on
+        rank = len(wanted)
+        if image.modality in wanted:
+            rank = wanted.index(image.modality)
+        return not is_drawn_on, rank, image.modality
+
+    return sorted(images, key=position)
+
+
+def _by_modality(case: FoundCase, images: Sequence[_Image], wanted: list[str]) -> dict[str, Input]:
+    """An nnU-Net channel takes its name from the data set, and a repeated name gets a number."""
+    unnamed = wanted[0] if len(wanted) == 1 else "image"
+    inputs: dict[str, Input] = {}
+    for image in images:
+        modality = case.dataset.channels.get(image.modality, image.modality)
+        if not modality:
+            modality = unnamed
+        if modality in inputs:
+            modality = f"{modality} {len(inputs) + 1}"
+        inputs[modality] = FileInput(image.file.source)
+    return inputs
