@@ -1,3 +1,5 @@
+"""The evaluation step on grand-challenge.org, and the `metrics.json` that participants see."""
+
 import json
 import math
 from pathlib import Path
@@ -7,88 +9,104 @@ import pytest
 import ChallengeEvalLib as ce
 from support.cases import box, command, moved, save, save_challenge
 
-
-def evaluated(folder, protocol="promise12"):
-    assert (
-        command(
-            "grand-challenge",
-            "--protocol",
-            protocol,
-            "--input",
-            folder,
-            "--ground-truth",
-            "reference",
-            "--output",
-            "output",
-        )
-        == 0
-    )
-    return json.loads(Path("output/metrics.json").read_bytes())
+METRICS_FILE = Path("output/metrics.json")
 
 
-def leaves(content):
-    for key, value in content.items() if isinstance(content, dict) else enumerate(content):
-        yield from leaves(value) if isinstance(value, dict | list) else ()
+def run_step(submitted, *options):
+    folders = "--input", submitted, "--ground-truth", "reference", "--output", "output"
+    return command("grand-challenge", *folders, *options)
+
+
+def metrics_of(submitted, protocol="promise12"):
+    assert run_step(submitted, "--protocol", protocol) == 0
+    return json.loads(METRICS_FILE.read_bytes())
+
+
+def nested_items(content):
+    """Every key with its value, at any depth."""
+    items = content.items() if isinstance(content, dict) else enumerate(content)
+    for key, value in items:
         yield str(key), value
+        if isinstance(value, dict | list):
+            yield from nested_items(value)
 
 
-def job(pk, image_name, key="socket", path="images/prostate-segmentation"):
-    outputs = [
-        {"kind": "Heat Map", "relative_path": "images/heat"},
-        {"kind": "Segmentation", "relative_path": path},
-    ]
+def job(job_id, image_name, key="socket", path="images/prostate-segmentation"):
     return {
-        "pk": pk,
+        "pk": job_id,
         "inputs": [
             {key: {"slug": "age"}, "image": None},
             {key: {"slug": "t2"}, "image": {"name": image_name}},
         ],
-        "outputs": [{key: socket} for socket in outputs],
+        "outputs": [
+            {key: {"kind": "Heat Map", "relative_path": "images/heat"}},
+            {key: {"kind": "Segmentation", "relative_path": path}},
+        ],
     }
 
 
-@pytest.mark.parametrize("protocol", ["promise12", "labels"])
-def test_an_unpacked_submission_gets_the_leaderboards_values_and_nothing_more(protocol):
+def save_jobs(*jobs):
+    Path("input").mkdir(exist_ok=True)
+    Path("input/predictions.json").write_text(json.dumps(jobs))
+
+
+def save_submission_without_case_2():
     save_challenge({"a": lambda number: None if number == 2 else moved()})
     Path("teams/a/inputs.json").write_text("[]")
-    metrics = evaluated("teams/a", protocol)
+
+
+@pytest.mark.parametrize("protocol", ["promise12", "labels"])
+def test_an_unpacked_submission_gets_the_leaderboards_values(protocol):
+    save_submission_without_case_2()
+    metrics = metrics_of("teams/a", protocol)
+    aggregates = metrics["aggregates"]
     [standing] = ce.evaluate("reference", "teams/a", protocol=protocol).analysis.standings
-    assert metrics["aggregates"].items() >= {**standing.aggregates, "cases": 3, "missing": 1}.items()
+    assert aggregates.items() >= standing.aggregates.items()
+    assert aggregates["cases"] == 3
+    assert aggregates["missing"] == 1
     assert [row["status"] for row in metrics["results"]] == ["ok", "missing", "ok"]
-    assert all(
-        math.isfinite(value) for _, value in leaves(metrics["aggregates"]) if not isinstance(value, dict)
-    )
-    assert not [
-        key for key, _ in leaves(metrics) if "." in key or key in ("hd_mm", "worst_error", "findings")
-    ]
+    for key, value in nested_items(aggregates):
+        assert isinstance(value, dict) or math.isfinite(value), key
+
+
+@pytest.mark.parametrize("protocol", ["promise12", "labels"])
+def test_a_team_is_told_nothing_private_and_no_mean_that_leaves_out_a_failure(protocol):
+    save_submission_without_case_2()
+    metrics = metrics_of("teams/a", protocol)
+    for key, _ in nested_items(metrics):
+        assert key not in ("hd_mm", "worst_error", "findings")
+        assert "." not in key
     assert "abd_mm" not in metrics["aggregates"]
 
 
 @pytest.mark.parametrize("key", ["socket", "interface"])
 def test_jobs_pair_by_their_inputs_name_and_an_unlisted_one_is_missing(key):
     save_challenge({})
-    for pk, mask in (("x", box()), ("y", moved())):
-        save(f"input/{pk}/output/images/prostate-segmentation/c2.mha", mask)
-        save(f"input/{pk}/output/images/heat/any.mha", mask * 0.5)
-    Path("input/predictions.json").write_text(
-        json.dumps([job("x", "c3.mha", key), job("y", "C1_t2.mhd", key)])
-    )
-    dice = [row["regions"]["whole"]["dice"] for row in evaluated("input")["results"]]
+    for job_id, mask in (("x", box()), ("y", moved())):
+        save(f"input/{job_id}/output/images/prostate-segmentation/c2.mha", mask)
+        save(f"input/{job_id}/output/images/heat/any.mha", mask * 0.5)
+    save_jobs(job("x", "c3.mha", key), job("y", "C1_t2.mhd", key))
+    rows = metrics_of("input")["results"]
+    dice = [row["regions"]["whole"]["dice"] for row in rows]
     assert dice == pytest.approx([5 / 6, 0, 1])
 
 
 def test_a_submitted_job_list_cannot_point_at_the_ground_truth():
-    save_challenge({}, 1)
-    Path("input").mkdir()
-    Path("input/predictions.json").write_text(json.dumps([job("x", "c1", path="../../../reference")]))
-    assert evaluated("input")["aggregates"]["score"] == 0
+    save_challenge({}, cases=1)
+    save_jobs(job("x", "c1", path="../../../reference"))
+    assert metrics_of("input")["aggregates"]["score"] == 0
+
+
+@pytest.mark.parametrize("bad_job", [job("x", "c9.mha"), {"pk": "x"}], ids=["unknown case", "no inputs"])
+def test_a_job_that_names_no_case_fails_the_evaluation(bad_job):
+    save_challenge({}, cases=1)
+    save_jobs(bad_job)
+    assert run_step("input") == 2
+    assert not METRICS_FILE.exists()
 
 
 def test_an_unusable_ground_truth_fails_the_evaluation():
     save_challenge({"a": lambda _: moved()})
     Path("reference/c2.nii.gz").write_bytes(b"")
-    assert (
-        command("grand-challenge", "--input", "teams/a", "--ground-truth", "reference", "--output", "output")
-        == 2
-    )
-    assert not Path("output/metrics.json").exists()
+    assert run_step("teams/a") == 2
+    assert not METRICS_FILE.exists()
