@@ -1,7 +1,8 @@
 """Reads any table of one value per team and case, as `rank` takes it."""
 
-import re
 from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
@@ -12,106 +13,127 @@ from ..base.names import fold_name, natural_order
 from ..cases.details import SUBJECT
 from ..formats.tables import Table, read_table
 from .scoreboard import Criterion, Scoreboard
+from .table_numbers import read_numbers
 
 _TEAM_COLUMNS = ("team", "algorithm", "alg_name")
-_NO_VALUE = ("", "na", "n/a", "#n/a", "nan", "null", "none", "-", "–", "—", "inf")
-_NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d{1,2})?", re.ASCII)
-_GROUPED = re.compile(r"[+-]?\d{1,3}([ ',.])\d{3}(?:\1\d{3})*(?:([.,])\d+)?")
-_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
+_KNOWN_COLUMNS = ("case", "value", "task", *_TEAM_COLUMNS)  # any other may describe the cases
+
+
+@dataclass(frozen=True, kw_only=True)
+class _Row:
+    line: int
+    task: str  # empty in a table without tasks
+    team: str
+    case: str
+    value: float  # NaN for a failure
+    details: dict[str, str]  # the other cells, by their columns' titles
 
 
 def read_scoreboards(path: Path, lower_is_better: bool) -> dict[str, Scoreboard]:
-    """By task. A row that is left out or has no value counts as a failure."""
+    """Reads a scoreboard for each task. A table without tasks has one, whose name is empty.
+
+    A row that is left out or has no value counts as a failure.
+    """
     table = read_table(path, ["case"], ["value"], _TEAM_COLUMNS)
+    rows = _read_rows(table)
+    _check_rows(table.name, rows)
+    rows_by_task = defaultdict(list)
+    for row in rows:
+        rows_by_task[row.task].append(row)
+    boards = {}
+    for task in sorted(rows_by_task, key=natural_order):
+        boards[task] = _scoreboard(table.name, rows_by_task[task], higher_is_better=not lower_is_better)
+    return boards
+
+
+def _read_rows(table: Table) -> list[_Row]:
+    """Within a column, all spellings of a name become the first one."""
     team_column = next(column for column in _TEAM_COLUMNS if column in table.columns)
-    others = [column for column in table.columns if column not in ("case", "value", "task", *_TEAM_COLUMNS)]
-    values: dict[str, dict[tuple[str, str], float]] = defaultdict(dict)
-    notes: dict[str, dict[str, dict[str, set[str]]]] = defaultdict(
-        lambda: defaultdict(lambda: defaultdict(set))
-    )
-    spellings: dict[tuple[str, str], str] = {}
-    for (line, cells), value in zip(table.rows, _numbers(table), strict=True):
-        cells = {key: spellings.setdefault((key, fold_name(cell)), cell) for key, cell in cells.items()}
-        task, team, case = cells.get("task", ""), cells[team_column], cells["case"]
-        if not team or not case:
+    titles = _detail_titles(table)
+    values = read_numbers(table, "value")
+    first_spellings: dict[tuple[str, str], str] = {}
+    rows = []
+    for (line, as_written), value in zip(table.rows, values, strict=True):
+        cells = {}
+        for column, text in as_written.items():
+            cells[column] = first_spellings.setdefault((column, fold_name(text)), text)
+        row = _Row(
+            line=line,
+            task=cells.get("task", ""),
+            team=cells[team_column],
+            case=cells["case"],
+            value=value,
+            details={title: cells[column] for column, title in titles.items()},
+        )
+        rows.append(row)
+    return rows
+
+
+def _detail_titles(table: Table) -> dict[str, str]:
+    """By column, the title under which its cells go into the cases' details."""
+    titles = {}
+    for column, heading in table.columns.items():
+        if column == SUBJECT:
+            titles[column] = SUBJECT
+        elif column not in _KNOWN_COLUMNS:
+            titles[column] = heading
+    return titles
+
+
+def _check_rows(file_name: str, rows: Sequence[_Row]) -> None:
+    if not rows:
+        raise ChallengeEvalError(f"{file_name}: it has no rows below its headings.")
+    seen = set()
+    for row in rows:
+        place = f"{file_name}, line {row.line}"
+        if not row.team or not row.case:
+            raise ChallengeEvalError(f"{place}: its team or case is empty. Fill in or remove it.")
+        key = (row.task, row.team, row.case)
+        if key in seen:
             raise ChallengeEvalError(
-                f"{table.name}, line {line}: its team or case is empty. Fill in or remove it."
-            )
-        if (team, case) in values[task]:
-            raise ChallengeEvalError(
-                f"{table.name}, line {line}: {team} has a second value for case {case}. Keep one row for "
+                f"{place}: {row.team} has a second value for case {row.case}. Keep one row for "
                 "each, or tell them apart in a 'task' column."
             )
-        values[task][team, case] = value
-        for column in others:
-            notes[task][SUBJECT if column == SUBJECT else table.columns[column]][case].add(cells[column])
-    if not values:
-        raise ChallengeEvalError(f"{table.name}: it has no rows below its headings.")
-    return {
-        t: _scoreboard(table.name, values[t], notes[t], not lower_is_better)
-        for t in sorted(values, key=natural_order)
-    }
+        seen.add(key)
 
 
-def _numbers(table: Table) -> list[float]:
-    texts = {line: fold_name(cells["value"]).replace("−", "-") for line, cells in table.rows}
-    digits = {line: text.removesuffix("%").strip() for line, text in texts.items() if text not in _NO_VALUE}
-    digits = {line: _ungrouped(text) for line, text in digits.items()}
-    for line, text in digits.items():
-        if not _NUMBER.fullmatch(text):
-            raise _unclear(table, line, texts[line], "is not a plain number")
-    # A mark is surely decimal if it ever fails to look like a thousands separator, or suits the delimiter.
-    decimal = {
-        mark for mark in ".," for text in digits.values() if mark in text and not _THOUSANDS.fullmatch(text)
-    }
-    decimal = decimal or {"," if table.delimiter == ";" else "."}
-    for line, text in digits.items():
-        if ("," in text and decimal != {","}) or ("." in text and "." not in decimal):
-            raise _unclear(table, line, texts[line], "could hold a decimal mark or a thousands separator")
-    return [
-        float(digits[line].replace(",", ".")) / (100 if text.endswith("%") else 1)
-        if line in digits
-        else np.nan
-        for line, text in texts.items()
-    ]
-
-
-def _ungrouped(text: str) -> str:
-    """Thousands separators are plain where a different decimal mark follows, or where they are spaces."""
-    grouped = _GROUPED.fullmatch(text)
-    is_plain = grouped and grouped[1] != grouped[2] and (grouped[2] or grouped[1] in " '")
-    return text.replace(grouped[1], "") if grouped and is_plain else text
-
-
-def _unclear(table: Table, line: int, text: str, cause: str) -> ChallengeEvalError:
-    return ChallengeEvalError(
-        f"{table.name}, line {line}: the value {text!r:.40} {cause}. Write it as in 1234.5."
-    )
-
-
-def _scoreboard(
-    name: str,
-    values: dict[tuple[str, str], float],
-    notes: dict[str, dict[str, set[str]]],
-    higher_is_better: bool,
-) -> Scoreboard:
-    teams, cases = (tuple(sorted(set(names), key=natural_order)) for names in zip(*values, strict=True))
-    limits.check_count(name, len(teams), limits.MAX_TEAMS, "teams")
-    limits.check_count(name, len(cases), limits.MAX_ENTRIES, "cases")
-    table = np.array([[values.get((team, case), np.nan) for case in cases] for team in teams])
-    for case, subjects in notes.get(SUBJECT, {}).items():
-        if len(subjects - {""}) > 1:
-            raise ChallengeEvalError(
-                f"{name}: case {case} has several subjects ({', '.join(sorted(subjects))})."
-            )
-    # A column describes the cases only if it says the same for every team.
-    columns = {
-        title: cells for title, cells in notes.items() if all(len(c - {""}) < 2 for c in cells.values())
-    }
-    details = {case: {title: max(cells[case]) for title, cells in columns.items()} for case in cases}
+def _scoreboard(file_name: str, rows: Sequence[_Row], *, higher_is_better: bool) -> Scoreboard:
+    """From the rows of one task."""
+    teams = sorted({row.team for row in rows}, key=natural_order)
+    cases = sorted({row.case for row in rows}, key=natural_order)
+    limits.check_count(file_name, len(teams), limits.MAX_TEAMS, "teams")
+    limits.check_count(file_name, len(cases), limits.MAX_ENTRIES, "cases")
+    given = {(row.team, row.case): row.value for row in rows}
+    values = []
+    for team in teams:
+        values.append([given.get((team, case), np.nan) for case in cases])
     return Scoreboard(
-        teams=teams,
-        cases=cases,
-        criteria=(Criterion.of_values("value", table, higher_is_better),),
-        details=details,
+        teams=tuple(teams),
+        cases=tuple(cases),
+        criteria=(Criterion.of_values("value", np.array(values), higher_is_better),),
+        details=_case_details(file_name, rows, cases),
     )
+
+
+def _case_details(file_name: str, rows: Sequence[_Row], cases: Sequence[str]) -> dict[str, dict[str, str]]:
+    """By case, then title. A column describes the cases only if no two teams' rows differ in it."""
+    details: dict[str, dict[str, str]] = {case: {} for case in cases}
+    for title in rows[0].details:
+        cells_by_case = defaultdict(set)
+        for row in rows:
+            cells_by_case[row.case].add(row.details[title])
+        disputed = _first_disputed_case(cells_by_case)
+        if disputed is None:
+            for case, cells in cells_by_case.items():
+                details[case][title] = max(cells)  # the one that is not empty, if there is one
+        elif title == SUBJECT:
+            subjects = ", ".join(sorted(cells_by_case[disputed]))
+            raise ChallengeEvalError(f"{file_name}: case {disputed} has several subjects ({subjects}).")
+    return details
+
+
+def _first_disputed_case(cells_by_case: dict[str, set[str]]) -> str | None:
+    for case, cells in cells_by_case.items():
+        if len(cells - {""}) > 1:
+            return case
+    return None

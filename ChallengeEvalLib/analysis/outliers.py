@@ -1,17 +1,17 @@
 """Finds the results that deserve a look, and says what kind of fault each points to."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Sequence
 from dataclasses import dataclass
-from statistics import fmean, median
-
-import numpy as np
+from statistics import fmean
 
 from ..base.findings import Code
-from ..metrics.catalogue import METRICS
 from ..results.record import PairResult, Results
 from ..results.wording import worst_region
+from .consensus import Consensus, audited_dice, find_consensus
+from .quartiles import FarValue, find_far_values
 
+# The title of each reason, from the most suspicious down.
 REASONS = {
     "suspect-reference": "Suspect reference",
     "copy-of-reference": "Copy of the reference",
@@ -23,45 +23,64 @@ REASONS = {
     "island": "Good overlap, large distance",
     "beyond-iqr": "Beyond 1.5 IQR",
 }
-_DIAGNOSES = {
-    **dict.fromkeys((Code.FLIPPED, Code.AXES_SWAPPED, Code.SHIFTED, Code.HEADER_MISPLACES), "misplaced"),
-    **dict.fromkeys((Code.LEVELS_SHIFTED, Code.LABELS_SWAPPED), "mislabelled"),
-    **dict.fromkeys((Code.STRAY_ISLANDS, Code.EXTRA_DISC), "island"),
-    **dict.fromkeys((Code.STRUCTURE_MISSED, Code.STRUCTURE_SPURIOUS), "missed"),
+_REASON_OF_CODE = {
+    Code.FLIPPED.key: "misplaced",
+    Code.AXES_SWAPPED.key: "misplaced",
+    Code.SHIFTED.key: "misplaced",
+    Code.HEADER_MISPLACES.key: "misplaced",
+    Code.LEVELS_SHIFTED.key: "mislabelled",
+    Code.LABELS_SWAPPED.key: "mislabelled",
+    Code.STRUCTURE_MISSED.key: "missed",
+    Code.STRUCTURE_SPURIOUS.key: "missed",
+    Code.STRAY_ISLANDS.key: "island",
+    Code.EXTRA_DISC.key: "island",
 }
-_REASON_OF_CODE = {code.key: reason for code, reason in _DIAGNOSES.items()}
-_MOSTLY = 0.8  # of a team's cases
-_FAILING_BY = 0.08  # Dice below the team's own usual
-_AGREEING_BY = 0.05  # Dice with each other, above that with the reference
-_FEWEST_FOR_QUARTILES = 5
+_FAULTY_SHARE = 0.8  # of a team's cases, for an export fault
+_FEWEST_FAULTY_CASES = 2
+_MOST_CASES_NAMED = 5
+
+_PairsByTeam = dict[str, list[PairResult]]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Outlier:
-    """`team` is empty where the reference is in doubt, and `case` where it concerns several."""
+    """A result that deserves a look."""
 
-    team: str
-    case: str
-    region: str
-    reason: str
+    team: str = ""  # empty where the reference is in doubt
+    case: str = ""  # empty where it concerns several
+    region: str = ""
+    reason: str  # a key of REASONS
     explanation: str
     example: PairResult  # the pair to look at
     other_teams: tuple[str, ...] = ()
-    size: float = 0.0  # orders outliers of one reason
+    size: float  # orders the outliers of one reason
 
 
 def find_outliers(results: Results) -> list[Outlier]:
-    """The most suspicious first. A pair is listed under its most telling cause."""
-    by_team = {
-        t: [p for p in pairs if p.status != "excluded"] for t, pairs in results.pairs_by_team().items()
-    }
-    faults = list(_export_faults(by_team))
-    sound = {team: pairs for team, pairs in by_team.items() if team not in {fault.team for fault in faults}}
-    references = list(_suspect_references(results, sound))
-    found = [*references, *_copies(by_team), *_identical(results), *faults]
-    explained = {(team, outlier.case) for outlier in references for team in outlier.other_teams}
+    """The outliers of the cases that count, the most suspicious first.
+
+    A pair is listed under its most telling cause. So a team with an export fault is not listed again for
+    each case, nor a team for a case whose reference is in doubt.
+    """
+    counted = {}
+    for team, pairs in results.pairs_by_team().items():
+        counted[team] = [pair for pair in pairs if pair.status != "excluded"]
+    export_faults = _export_faults(counted)
+    sound = dict(counted)
+    for fault in export_faults:
+        del sound[fault.team]
+
+    found = []
+    explained = set()
+    for consensus in find_consensus(results.cases, sound):
+        found.append(_suspect_reference(consensus, team_count=len(results.teams)))
+        for pair in consensus.pairs:
+            explained.add((pair.team, pair.case))
+    found += _copies_of_reference(counted)
+    found += _identical_submissions(results)
+    found += export_faults
     for pairs in sound.values():
-        for outlier in (*_diagnosed(pairs), *_beyond_quartiles(pairs, results)):
+        for outlier in _single_pairs(pairs, results.protocol.metrics):
             if (outlier.team, outlier.case) not in explained:
                 explained.add((outlier.team, outlier.case))
                 found.append(outlier)
@@ -69,129 +88,184 @@ def find_outliers(results: Results) -> list[Outlier]:
 
 
 def most_suspicious_first(outliers: list[Outlier]) -> list[Outlier]:
-    return sorted(outliers, key=lambda outlier: (list(REASONS).index(outlier.reason), -outlier.size))
+    """Sorts by reason, and then from the largest down."""
+    reasons = list(REASONS)
+    return sorted(outliers, key=lambda outlier: (reasons.index(outlier.reason), -outlier.size))
 
 
-def _region(pair: PairResult) -> str:
+def _suspect_reference(consensus: Consensus, team_count: int) -> Outlier:
+    teams = tuple(pair.team for pair in consensus.pairs)
+    example = min(consensus.pairs, key=audited_dice)
+    explanation = (
+        f"{len(teams)} of {team_count} teams fail here with Dice {consensus.dice_with_reference:.2f}, yet "
+        f"agree with each other with Dice {consensus.dice_with_each_other:.2f}: {', '.join(teams)}."
+    )
+    return Outlier(
+        case=consensus.case,
+        region=_worst_region_name(example),
+        reason="suspect-reference",
+        explanation=explanation,
+        example=example,
+        other_teams=teams,
+        size=(consensus.dice_with_each_other - consensus.dice_with_reference) * len(teams),
+    )
+
+
+def _copies_of_reference(pairs_by_team: _PairsByTeam) -> list[Outlier]:
+    outliers = []
+    for team, pairs in pairs_by_team.items():
+        copies = [pair for pair in pairs if pair.dice == 1]
+        if not copies:
+            continue
+        outlier = Outlier(
+            team=team,
+            case=_only_case(copies),
+            reason="copy-of-reference",
+            explanation=f"Every scored voxel equals the reference's in {_list_cases(copies, len(pairs))}.",
+            example=copies[0],
+            size=len(copies),
+        )
+        outliers.append(outlier)
+    return outliers
+
+
+def _identical_submissions(results: Results) -> list[Outlier]:
+    """One for each set of teams that share a prediction, unless that is a copy of the reference."""
+    by_content = defaultdict(list)
+    for pair in results.pairs:
+        if pair.voxels_sha256 and pair.dice != 1:
+            by_content[pair.case, pair.voxels_sha256].append(pair)
+    shared_by_teams = defaultdict(list)
+    for alike in by_content.values():
+        if len(alike) > 1:
+            teams = tuple(pair.team for pair in alike)
+            shared_by_teams[teams].append(alike[0])
+
+    outliers = []
+    for (team, *others), pairs in shared_by_teams.items():
+        cases = _list_cases(pairs, len(results.cases))
+        outlier = Outlier(
+            team=team,
+            case=_only_case(pairs),
+            reason="identical-submissions",
+            explanation=f"The same voxels as {', '.join(others)} in {cases}.",
+            example=pairs[0],
+            other_teams=tuple(others),
+            size=len(pairs),
+        )
+        outliers.append(outlier)
+    return outliers
+
+
+def _export_faults(pairs_by_team: _PairsByTeam) -> list[Outlier]:
+    """One for each team that fails nearly every case."""
+    attainable = _attainable_dice(pairs_by_team)
+    outliers = []
+    for pairs in pairs_by_team.values():
+        failed = [pair for pair in pairs if _has_failed(pair, attainable[pair.case])]
+        if len(failed) >= max(_FEWEST_FAULTY_CASES, _FAULTY_SHARE * len(pairs)):
+            outliers.append(_export_fault(pairs, failed))
+    return outliers
+
+
+def _attainable_dice(pairs_by_team: _PairsByTeam) -> dict[str, float]:
+    """By case, the best Dice of any team. A team without rivals is held to 1."""
+    least = 1.0 if len(pairs_by_team) == 1 else 0.0
+    best: dict[str, float] = {}
+    for pairs in pairs_by_team.values():
+        for pair in pairs:
+            best[pair.case] = max(best.get(pair.case, least), audited_dice(pair))
+    return best
+
+
+def _has_failed(pair: PairResult, attainable_dice: float) -> bool:
+    if pair.status != "ok" or audited_dice(pair) < attainable_dice / 2:
+        return True
+    diagnoses = _diagnoses(pair)
+    return "misplaced" in diagnoses or "mislabelled" in diagnoses
+
+
+def _export_fault(pairs: Sequence[PairResult], failed: Sequence[PairResult]) -> Outlier:
+    viewable = [pair for pair in failed if pair.status == "ok"]
+    example = min(viewable or failed, key=audited_dice)
+    explanation = f"{len(failed)} of {len(pairs)} cases fail, which points to how the files were exported."
+    for finding in example.findings:
+        if finding.severity == "error" or finding.code in _REASON_OF_CODE:
+            explanation += f" {finding.message}"
+            break
+    return Outlier(
+        team=example.team,
+        reason="export-fault",
+        explanation=explanation,
+        example=example,
+        size=1 - fmean(map(audited_dice, pairs)),
+    )
+
+
+def _single_pairs(pairs: Sequence[PairResult], metric_keys: Sequence[str]) -> list[Outlier]:
+    """All that stands out in one team's pairs. A pair's most telling cause comes before its others."""
+    outliers = []
+    for pair in pairs:
+        diagnoses = _diagnoses(pair)
+        for reason in REASONS:
+            if reason in diagnoses:
+                outliers.append(_diagnosed(pair, reason, diagnoses[reason]))
+    for far in find_far_values(pairs, metric_keys):
+        outliers.append(_beyond_iqr(far))
+    return outliers
+
+
+def _diagnoses(pair: PairResult) -> dict[str, str]:
+    """By reason, the message of the pair's first finding that points to it."""
+    messages: dict[str, str] = {}
+    for finding in pair.findings:
+        if finding.code in _REASON_OF_CODE:
+            messages.setdefault(_REASON_OF_CODE[finding.code], finding.message)
+    return messages
+
+
+def _diagnosed(pair: PairResult, reason: str, message: str) -> Outlier:
+    if reason == "island":
+        size = max(region.values["hd_mm"] or 0 for region in pair.regions)
+    else:
+        size = 1 - audited_dice(pair)
+    return Outlier(
+        team=pair.team,
+        case=pair.case,
+        region=_worst_region_name(pair),
+        reason=reason,
+        explanation=message,
+        example=pair,
+        size=size,
+    )
+
+
+def _beyond_iqr(far: FarValue) -> Outlier:
+    value = f"{far.value:.3g} {far.metric.unit}".strip()
+    median = f"{far.median:.3g} {far.metric.unit}".strip()
+    return Outlier(
+        team=far.pair.team,
+        case=far.pair.case,
+        region=far.region,
+        reason="beyond-iqr",
+        explanation=f"{far.metric.title} is {value}, where this team's median is {median}.",
+        example=far.pair,
+        size=far.iqrs,
+    )
+
+
+def _worst_region_name(pair: PairResult) -> str:
     worst = worst_region(pair.regions)
     return worst.region if worst else ""
 
 
-def _dice(pair: PairResult) -> float:
-    return pair.dice if pair.dice is not None else float(pair.status == "ok")
+def _list_cases(pairs: Sequence[PairResult], total: int) -> str:
+    """As in "2 of 9 cases (c1, c4)"."""
+    names = [pair.case for pair in pairs[:_MOST_CASES_NAMED]]
+    if len(pairs) > _MOST_CASES_NAMED:
+        names.append("...")
+    return f"{len(pairs)} of {total} cases ({', '.join(names)})"
 
 
-def _causes(pair: PairResult) -> set[str]:
-    return {_REASON_OF_CODE.get(finding.code, "") for finding in pair.findings}
-
-
-def _export_faults(by_team: dict[str, list[PairResult]]) -> Iterator[Outlier]:
-    best = [max(map(_dice, pairs)) for pairs in zip(*by_team.values(), strict=True)]
-    for team, pairs in by_team.items():
-        bad = [
-            pair
-            for pair, bar in zip(pairs, best if len(by_team) > 1 else [1.0] * len(pairs), strict=True)
-            if pair.status != "ok" or _dice(pair) < bar / 2 or _causes(pair) & {"misplaced", "mislabelled"}
-        ]
-        if len(bad) >= max(2, _MOSTLY * len(pairs)):
-            example = min(bad, key=lambda pair: (pair.status != "ok", _dice(pair)))
-            causes = [
-                f.message for f in example.findings if f.severity == "error" or f.code in _REASON_OF_CODE
-            ]
-            text = f"{len(bad)} of {len(pairs)} cases fail, which points to how the files were exported."
-            size = 1 - fmean(map(_dice, pairs))
-            yield Outlier(team, "", "", "export-fault", " ".join([text, *causes[:1]]), example, size=size)
-
-
-def _suspect_references(results: Results, by_team: dict[str, list[PairResult]]) -> Iterator[Outlier]:
-    failing: dict[tuple[str, str], PairResult] = {}
-    for team, pairs in by_team.items():
-        scored = [pair for pair in pairs if pair.dice is not None]
-        # With few cases, a median would be dragged down by the very case in question.
-        usual = (median if len(scored) > 2 else max)([_dice(pair) for pair in scored] or [0])
-        failing |= {(team, p.case): p for p in scored if len(scored) == 1 or _dice(p) < usual - _FAILING_BY}
-    for case in results.cases:
-        agreeing: dict[str, PairResult] = {}
-        overlaps = []
-        for agreement in case.agreements:
-            both = [failing[team, case.case] for team in agreement.teams if (team, case.case) in failing]
-            if len(both) == 2 and max(map(_dice, both)) + _AGREEING_BY < agreement.dice < 1:
-                agreeing |= {pair.team: pair for pair in both}
-                overlaps.append(agreement.dice)
-        if agreeing:
-            example, against = min(agreeing.values(), key=_dice), fmean(map(_dice, agreeing.values()))
-            text = (
-                f"{len(agreeing)} of {len(results.teams)} teams fail here with Dice {against:.2f}, yet agree "
-                f"with each other with Dice {fmean(overlaps):.2f}: {', '.join(agreeing)}."
-            )
-            size = (fmean(overlaps) - against) * len(agreeing)
-            yield Outlier(
-                "", case.case, _region(example), "suspect-reference", text, example, tuple(agreeing), size
-            )
-
-
-def _copies(by_team: dict[str, list[PairResult]]) -> Iterator[Outlier]:
-    for team, pairs in by_team.items():
-        if copies := [pair for pair in pairs if pair.dice == 1]:
-            text = f"Every scored voxel equals the reference's in {_listed(copies, len(pairs))}."
-            yield Outlier(
-                team, _only_case(copies), "", "copy-of-reference", text, copies[0], size=len(copies)
-            )
-
-
-def _identical(results: Results) -> Iterator[Outlier]:
-    alike = defaultdict(list)
-    for pair in results.pairs:
-        if pair.voxels_sha256 and pair.dice != 1:
-            alike[pair.case, pair.voxels_sha256].append(pair)
-    groups = defaultdict(list)
-    for pairs in alike.values():
-        if len(pairs) > 1:
-            groups[tuple(pair.team for pair in pairs)].append(pairs[0])
-    for (team, *others), pairs in groups.items():
-        text = f"The same voxels as {', '.join(others)} in {_listed(pairs, len(results.cases))}."
-        yield Outlier(
-            team, _only_case(pairs), "", "identical-submissions", text, pairs[0], tuple(others), len(pairs)
-        )
-
-
-def _listed(pairs: list[PairResult], total: int) -> str:
-    names = ", ".join(pair.case for pair in pairs[:5]) + ", ..." * (len(pairs) > 5)
-    return f"{len(pairs)} of {total} cases ({names})"
-
-
-def _only_case(pairs: list[PairResult]) -> str:
+def _only_case(pairs: Sequence[PairResult]) -> str:
     return pairs[0].case if len(pairs) == 1 else ""
-
-
-def _diagnosed(pairs: list[PairResult]) -> Iterator[Outlier]:
-    for pair in pairs:
-        for reason in (reason for reason in REASONS if reason in _causes(pair)):
-            text = next(f.message for f in pair.findings if _REASON_OF_CODE.get(f.code) == reason)
-            size = (
-                max(r.values["hd_mm"] or 0 for r in pair.regions) if reason == "island" else 1 - _dice(pair)
-            )
-            yield Outlier(pair.team, pair.case, _region(pair), reason, text, pair, size=size)
-
-
-def _beyond_quartiles(pairs: list[PairResult], results: Results) -> list[Outlier]:
-    """Values on the bad side of a team's own box plot of that metric in that region."""
-    samples = defaultdict(list)
-    for pair in pairs:
-        for region in (region for region in pair.regions if region.status == "ok"):
-            for key in results.protocol.metrics:
-                if METRICS[key].perfect is not None:
-                    samples[region.region, key].append((pair, region.values[key] or 0.0))
-    found = []
-    for (name, key), sample in samples.items():
-        metric = METRICS[key]
-        low, middle, high = np.percentile([value for _, value in sample], (25, 50, 75))
-        if len(sample) < _FEWEST_FOR_QUARTILES or np.isclose(low, high):
-            continue
-        for pair, value in sample:
-            size = (low - value if metric.higher_is_better else value - high) / (high - low)
-            if size > 1.5:
-                shown, usual = (f"{number:.3g} {metric.unit}".strip() for number in (value, middle))
-                text = f"{metric.title} is {shown}, where this team's median is {usual}."
-                found.append(Outlier(pair.team, pair.case, name, "beyond-iqr", text, pair, size=float(size)))
-    return sorted(found, key=lambda outlier: -outlier.size)

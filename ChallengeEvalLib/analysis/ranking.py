@@ -10,43 +10,47 @@ from ..geometry.grid import Array
 from ..protocols.protocol import MEAN_THEN_RANK, SchemeName
 from .aggregation import every_case_once
 from .bootstrap import FEW_SUBJECTS, Interval, bootstrap_draws, interval, kendall_taus
-from .schemes import rank_draws
+from .schemes import Rankings, rank_draws
 from .scoreboard import Scoreboard
 from .wilcoxon import holm, p_values
 
-_MOST_SUBGROUPS = 20
-MOST_CASES_DROPPED_IN_TURN = 2000  # the work grows with the square of the count
+_MOST_SUBGROUPS = 20  # a column of more different values, such as a date or a comment, makes none
+_MOST_CASES_DROPPED_IN_TURN = 2000  # the work grows with the square of the count
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Standing:
+    """One team's place in a ranking. With a single subject there are no intervals."""
+
     team: str
     rank: int
     aggregates: dict[str, float | None]  # by criterion; none where a failure has no value
-    rank_sum: int
-    intervals: dict[str, Interval | None]
+    rank_sum: int  # over the criteria
+    intervals: dict[str, Interval | None]  # of the aggregates
     rank_interval: Interval | None
     failures: int  # cases without a value
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Subgroup:
+    """The ranking on those cases that have `name` in one column of their details."""
+
     column: str
     name: str
     cases: int
     standings: list[Standing]
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class Analysis:
-    """Arrays follow the order of `board.teams`; `standings` run from the winner down."""
+    """A ranking, and how far it can be trusted. Arrays follow the order of `board.teams`."""
 
     board: Scoreboard
     scheme: SchemeName
-    standings: list[Standing] = field(default_factory=list)
+    standings: list[Standing] = field(default_factory=list)  # from the winner down
     subjects: int = 0
     drawn_ranks: Array | None = None  # (draws, teams); none with a single subject
-    tau_median: float | None = None
+    tau_median: float | None = None  # of Kendall's tau between the ranking and each drawn one
     tau_interval: Interval | None = None
     p: dict[str, Array] = field(default_factory=dict)  # by criterion: (better, worse)
     p_holm: dict[str, Array] = field(default_factory=dict)
@@ -55,84 +59,144 @@ class Analysis:
 
     @property
     def warnings(self) -> list[str]:
-        found = []
+        """What a reader must know before quoting the ranking."""
+        warnings = []
         if 1 < self.subjects < FEW_SUBJECTS:
-            found.append(
+            warnings.append(
                 f"With only {self.subjects} subjects, the intervals mean little: the bootstrap needs "
                 f"at least {FEW_SUBJECTS}, and gives intervals that are too narrow with fewer."
             )
         if self.subjects == 1 and len(self.board.teams) > 1:
-            found.append("With one subject there are no intervals, and the ranking says little about others.")
-        if failing := [f"{s.team} ({s.failures})" for s in self.standings if s.failures]:
-            found.append(f"Cases without a value count as the worst possible: {', '.join(failing)}.")
-        return found
+            warnings.append(
+                "With one subject there are no intervals, and the ranking says little about others."
+            )
+        failing = []
+        for standing in self.standings:
+            if standing.failures:
+                failing.append(f"{standing.team} ({standing.failures})")
+        if failing:
+            warnings.append(f"Cases without a value count as the worst possible: {', '.join(failing)}.")
+        return warnings
 
 
 def analyse(board: Scoreboard, scheme: SchemeName = MEAN_THEN_RANK) -> Analysis:
+    """Ranks the teams, and tests the ranking by the bootstrap, pair by pair, case by case and in subgroups.
+
+    Without cases there are no standings.
+    """
     if not board.cases:
-        return Analysis(board, scheme)
-    standings, drawn_ranks = _standings(board, scheme)
-    taus = np.empty(0)
-    if drawn_ranks is not None:
-        ranks = {standing.team: standing.rank for standing in standings}
-        taus = kendall_taus(np.array([ranks[team] for team in board.teams]), drawn_ranks)
-    p = {
-        criterion.key: p_values(criterion.merit, every_case_once(len(board.cases)))
-        for criterion in board.criteria
-    }
+        return Analysis(board=board, scheme=scheme)
+    full = _rank_all_cases(board, scheme)
+    drawn = _rank_bootstrap(board, scheme)
+    taus = kendall_taus(full.ranks[0], drawn.ranks) if drawn else np.empty(0)
+
+    unadjusted = {}
+    adjusted = {}
+    for criterion in board.criteria:
+        tests = p_values(criterion.merit, every_case_once(len(board.cases)))
+        unadjusted[criterion.key] = tests[0]
+        adjusted[criterion.key] = holm(tests)[0]
+
     return Analysis(
-        board,
-        scheme,
-        standings,
-        int(board.subjects.max()) + 1,
-        drawn_ranks,
-        float(np.nanmedian(taus)) if np.isfinite(taus).any() else None,
-        interval(taus),
-        {key: values[0] for key, values in p.items()},
-        {key: holm(values)[0] for key, values in p.items()},
-        _decisive_cases(board, scheme, [standing.team for standing in standings if standing.rank == 1]),
-        _subgroups(board, scheme),
+        board=board,
+        scheme=scheme,
+        standings=_standings(board, full, drawn),
+        subjects=_subject_count(board),
+        drawn_ranks=drawn.ranks if drawn else None,
+        tau_median=float(np.nanmedian(taus)) if np.isfinite(taus).any() else None,
+        tau_interval=interval(taus),
+        p=unadjusted,
+        p_holm=adjusted,
+        decisive_cases=_decisive_cases(board, scheme, _winners(board, full.ranks[0])),
+        subgroups=_subgroups(board, scheme),
     )
 
 
-def _standings(board: Scoreboard, scheme: SchemeName) -> tuple[list[Standing], Array | None]:
-    subjects = board.subjects
-    full = rank_draws(board, scheme, every_case_once(len(board.cases)))
-    drawn = rank_draws(board, scheme, bootstrap_draws(subjects)) if subjects.any() else None
-    standings = []
-    for index, team in enumerate(board.teams):
-        values = {key: float(found[0, index]) for key, found in full.aggregates.items()}
-        standings.append(
-            Standing(
-                team,
-                int(full.ranks[0, index]),
-                {key: value if np.isfinite(value) else None for key, value in values.items()},
-                int(full.rank_sums[0, index]),
-                {key: interval(drawn.aggregates[key][:, index]) if drawn else None for key in values},
-                interval(drawn.ranks[:, index]) if drawn else None,
-                int(board.criteria[0].has_failed[index].sum()),
-            )
-        )
-    return sorted(standings, key=lambda standing: standing.rank), drawn.ranks if drawn else None
+def _subject_count(board: Scoreboard) -> int:
+    return int(board.subjects.max()) + 1
+
+
+def _rank_all_cases(board: Scoreboard, scheme: SchemeName) -> Rankings:
+    return rank_draws(board, scheme, every_case_once(len(board.cases)))
+
+
+def _rank_bootstrap(board: Scoreboard, scheme: SchemeName) -> Rankings | None:
+    """None for a single subject, of which every draw would be the same."""
+    if _subject_count(board) == 1:
+        return None
+    return rank_draws(board, scheme, bootstrap_draws(board.subjects))
+
+
+def _standings(board: Scoreboard, full: Rankings, drawn: Rankings | None) -> list[Standing]:
+    standings = [_standing(board, position, full, drawn) for position in range(len(board.teams))]
+    return sorted(standings, key=lambda standing: standing.rank)
+
+
+def _standing(board: Scoreboard, position: int, full: Rankings, drawn: Rankings | None) -> Standing:
+    """That of the team at this position on the board."""
+    aggregates = {}
+    intervals = {}
+    for key, of_all_teams in full.aggregates.items():
+        value = float(of_all_teams[0, position])
+        aggregates[key] = value if np.isfinite(value) else None
+        intervals[key] = interval(drawn.aggregates[key][:, position]) if drawn else None
+    # Only a table has cases without a value, and it has one criterion.
+    has_failed = board.criteria[0].has_failed[position]
+    return Standing(
+        team=board.teams[position],
+        rank=int(full.ranks[0, position]),
+        aggregates=aggregates,
+        rank_sum=int(full.rank_sums[0, position]),
+        intervals=intervals,
+        rank_interval=interval(drawn.ranks[:, position]) if drawn else None,
+        failures=int(has_failed.sum()),
+    )
+
+
+def _winners(board: Scoreboard, ranks: Array) -> list[str]:
+    return [board.teams[position] for position in np.flatnonzero(ranks == 1)]
 
 
 def _decisive_cases(board: Scoreboard, scheme: SchemeName, winners: list[str]) -> dict[str, list[str]] | None:
-    if len(board.teams) < 2 or not 2 <= len(board.cases) <= MOST_CASES_DROPPED_IN_TURN:
+    """The cases without which the winners change, each with those who then win. None if it is not tried."""
+    if len(board.teams) < 2 or not 2 <= len(board.cases) <= _MOST_CASES_DROPPED_IN_TURN:
         return None
-    ranks = rank_draws(board, scheme, 1 - np.eye(len(board.cases))).ranks
-    without = ([team for team, rank in zip(board.teams, row, strict=True) if rank == 1] for row in ranks)
-    return {case: teams for case, teams in zip(board.cases, without, strict=True) if teams != winners}
+    all_but_one = 1 - np.eye(len(board.cases))
+    rankings = rank_draws(board, scheme, all_but_one)
+    decisive = {}
+    for case, ranks in zip(board.cases, rankings.ranks, strict=True):
+        winners_without_it = _winners(board, ranks)
+        if winners_without_it != winners:
+            decisive[case] = winners_without_it
+    return decisive
 
 
 def _subgroups(board: Scoreboard, scheme: SchemeName) -> list[Subgroup]:
-    """A column of many different values, such as a date or a comment, makes no subgroups."""
     subgroups = []
-    for column in dict.fromkeys(title for details in board.details.values() for title in details):
-        cells = [board.details.get(case, {}).get(column) or "not given" for case in board.cases]
-        if column == SUBJECT or not 1 < len(set(cells)) <= _MOST_SUBGROUPS:
+    for column in _detail_columns(board):
+        groups = _group_cases(board, column)
+        if column == SUBJECT or not 1 < len(groups) <= _MOST_SUBGROUPS:
             continue
-        for name in sorted(set(cells), key=natural_order):
-            chosen = [index for index, cell in enumerate(cells) if cell == name]
-            part = board.of_cases(chosen)
-            subgroups.append(Subgroup(column, name, len(chosen), _standings(part, scheme)[0]))
+        for name in sorted(groups, key=natural_order):
+            part = board.of_cases(groups[name])
+            standings = _standings(part, _rank_all_cases(part, scheme), _rank_bootstrap(part, scheme))
+            subgroups.append(Subgroup(column=column, name=name, cases=len(part.cases), standings=standings))
     return subgroups
+
+
+def _detail_columns(board: Scoreboard) -> list[str]:
+    """In the order in which they first occur."""
+    columns: list[str] = []
+    for details in board.details.values():
+        columns += details
+    return list(dict.fromkeys(columns))
+
+
+def _group_cases(board: Scoreboard, column: str) -> dict[str, list[int]]:
+    """The positions of the cases, by what that column says of them."""
+    groups: dict[str, list[int]] = {}
+    for position, case in enumerate(board.cases):
+        details = board.details.get(case, {})
+        name = details.get(column) or "not given"
+        groups.setdefault(name, []).append(position)
+    return groups

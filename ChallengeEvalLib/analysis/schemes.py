@@ -128,9 +128,10 @@ def _share_beaten_after_holm(criterion: Criterion, draws: Array) -> Array:
     return _share_significant(holm(p_values(criterion.merit, draws)))
 
 
-def _share_significant(p: Array) -> Array:
-    opponents = max(p.shape[1] - 1, 1)
-    return (p < ALPHA).sum(axis=2) / opponents
+def _share_significant(tests: Array) -> Array:
+    """From (draws, teams, teams) p-values, the share of its opponents that each team beats."""
+    opponents = max(tests.shape[1] - 1, 1)
+    return (tests < ALPHA).sum(axis=2) / opponents
 
 
 _TESTED = "the share of opponents beaten in one-sided paired Wilcoxon signed-rank tests at 0.05"

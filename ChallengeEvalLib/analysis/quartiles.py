@@ -1,0 +1,57 @@
+"""Finds the values beyond the whisker, on the bad side of a team's own box plots."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..metrics.catalogue import METRICS, Metric
+from ..results.record import PairResult
+
+_WHISKER_IQRS = 1.5
+_FEWEST_VALUES = 5
+
+
+@dataclass(frozen=True, kw_only=True)
+class FarValue:
+    pair: PairResult
+    region: str
+    metric: Metric
+    value: float
+    median: float  # of the team's values of that metric in that region
+    iqrs: float  # how far beyond the nearer quartile it lies, in interquartile ranges
+
+
+def find_far_values(pairs: Sequence[PairResult], metric_keys: Sequence[str]) -> list[FarValue]:
+    """Among one team's pairs, the furthest first. Each metric in each region has a box plot of its own."""
+    metrics = [METRICS[key] for key in metric_keys if METRICS[key].perfect is not None]
+    measured = defaultdict(list)
+    for pair in pairs:
+        for region in pair.regions:
+            if region.status == "ok":
+                measured[region.region].append((pair, region.values))
+    found = []
+    for name, of_one_region in measured.items():
+        for metric in metrics:
+            sample = [(pair, values[metric.key] or 0.0) for pair, values in of_one_region]
+            found += _beyond_whisker(sample, name, metric)
+    return sorted(found, key=lambda far: -far.iqrs)
+
+
+def _beyond_whisker(
+    sample: Sequence[tuple[PairResult, float]], region: str, metric: Metric
+) -> list[FarValue]:
+    if len(sample) < _FEWEST_VALUES:
+        return []
+    low, median, high = np.percentile([value for _, value in sample], (25, 50, 75)).tolist()
+    if np.isclose(low, high):
+        return []
+    found = []
+    for pair, value in sample:
+        beyond_quartile = low - value if metric.higher_is_better else value - high
+        iqrs = beyond_quartile / (high - low)
+        if iqrs > _WHISKER_IQRS:
+            far = FarValue(pair=pair, region=region, metric=metric, value=value, median=median, iqrs=iqrs)
+            found.append(far)
+    return found
