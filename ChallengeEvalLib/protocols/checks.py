@@ -1,72 +1,103 @@
 """What a well-typed protocol must also satisfy."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from ..base.errors import ChallengeEvalError, ProtocolError
 from ..metrics.catalogue import METRICS, Metric, check_metric_keys
-from .protocol import SCORE, Protocol
+from .protocol import PERFECT_SCORE, SCORE, ContainerRules, FailureRules, Protocol
+
+_MOST_LEVELS = 100
+_CONTAINER_FILE_NAME = re.compile(r"([\w.+ -]|\{case\}|\{modality\})+\.(nii|nii\.gz|mha|mhd|nrrd)")
 
 
 def check_protocol(protocol: Protocol, source: str) -> Protocol:
+    """Returns the protocol, or raises a ProtocolError that names `source` and the first problem."""
     try:
-        check_metric_keys(protocol.recorded_metrics)
-        check_metric_keys(key for key in protocol.ranking.by if key != SCORE)
-        check_metric_keys(protocol.display.headlines)
-        check_metric_keys(protocol.score.observer if protocol.score else ())
+        check_metric_keys(_named_metrics(protocol))
     except ChallengeEvalError as error:
         raise ProtocolError(f"{source}: {error}") from None
-    for problems in (_settings, _score, _ranking):
-        for problem in problems(protocol):
-            raise ProtocolError(f"{source}: {problem}")
+    problem = next(_problems(protocol), None)
+    if problem:
+        raise ProtocolError(f"{source}: {problem}")
     return protocol
 
 
-def _settings(protocol: Protocol) -> Iterator[str]:
-    regions, failure = protocol.regions, protocol.failure
-    lists = {"metrics": protocol.metrics, "ranking.by": protocol.ranking.by}
-    if regions.split == "discs":
-        lists["regions.levels"] = regions.levels
-    for key, items in lists.items():
-        if not items or len(set(items)) < len(items):
-            yield f"{key!r} needs at least one entry, and each only once."
-    for key, name in (("input", protocol.container.input), ("output", protocol.container.output)):
-        if not re.fullmatch(r"([\w.+ -]|\{case\}|\{modality\})+\.(nii|nii\.gz|mha|mhd|nrrd)", name):
-            yield f"'container.{key}' must name a NIfTI, MetaImage or NRRD file, without a folder."
-    if protocol.container.seconds_per_case < 0:
-        yield "'container.seconds_per_case' cannot be negative."
-    if len(regions.levels) > 100:
-        yield "'regions.levels' takes at most 100 names."
+def _named_metrics(protocol: Protocol) -> list[str]:
+    keys = list(protocol.recorded_metrics)
+    keys += [key for key in protocol.ranking.by if key != SCORE]
+    keys += protocol.display.headlines
+    if protocol.score:
+        keys += protocol.score.observer
+    return keys
+
+
+def _problems(protocol: Protocol) -> Iterator[str]:
+    yield from _list_problems("metrics", protocol.metrics)
+    yield from _list_problems("ranking.by", protocol.ranking.by)
+    if protocol.regions.split == "discs":
+        yield from _list_problems("regions.levels", protocol.regions.levels)
+    yield from _container_problems(protocol.container)
+    if len(protocol.regions.levels) > _MOST_LEVELS:
+        yield f"'regions.levels' takes at most {_MOST_LEVELS} names."
     if protocol.nsd_tolerance_mm < 0:
         yield "'nsd_tolerance_mm' cannot be negative."
     if protocol.display.error_scale_mm <= 0:
         yield "'display.error_scale_mm' must be above 0."
+    yield from _failure_problems(protocol.failure)
+    yield from _score_problems(protocol)
+    yield from _ranking_problems(protocol)
+
+
+def _list_problems(key: str, entries: Sequence[str]) -> Iterator[str]:
+    has_repeats = len(set(entries)) < len(entries)
+    if not entries or has_repeats:
+        yield f"{key!r} needs at least one entry, and each only once."
+
+
+def _container_problems(container: ContainerRules) -> Iterator[str]:
+    file_names = {"input": container.input, "output": container.output}
+    for key, name in file_names.items():
+        if not _CONTAINER_FILE_NAME.fullmatch(name):
+            yield f"'container.{key}' must name a NIfTI, MetaImage or NRRD file, without a folder."
+    if container.seconds_per_case < 0:
+        yield "'container.seconds_per_case' cannot be negative."
+
+
+def _failure_problems(failure: FailureRules) -> Iterator[str]:
     if isinstance(failure.distance_mm, float) and failure.distance_mm <= 0:
         yield "'failure.distance_mm' must be above 0, or a failure would score as perfect."
-    if not (0 <= failure.missed_below_dice <= 1 and 0 <= failure.missed_below_volume <= 1):
-        yield "'failure.missed_below_dice' and 'missed_below_volume' are shares from 0 to 1."
+    for share in (failure.missed_below_dice, failure.missed_below_volume):
+        if not 0 <= share <= 1:
+            yield "'failure.missed_below_dice' and 'missed_below_volume' are shares from 0 to 1."
 
 
-def _score(protocol: Protocol) -> Iterator[str]:
-    if protocol.score is None:
+def _score_problems(protocol: Protocol) -> Iterator[str]:
+    scale = protocol.score
+    if scale is None:
         return
-    if not 0 < protocol.score.observer_score < 100:
+    if not 0 < scale.observer_score < PERFECT_SCORE:
         yield "'score.observer_score' must lie between 0 and 100."
     for key in protocol.metrics:
         metric = METRICS[key]
         if metric.perfect is None:
             yield f"{key} has no better direction and cannot be scored. Move it to 'extra_metrics'."
-        for region, mean in protocol.score.observer.get(key, {}).items():
-            if mean == metric.perfect:
-                yield (
-                    f"the second observer's mean {key} in {region!r} is perfect ({mean:g}), which leaves the "
-                    "score's scale undefined. Check that the observer's masks are not the reference."
-                )
-            if mean < 0 or _is_better_than_perfect(mean, metric):
-                yield f"the observer's mean {key} in {region!r} cannot be {mean:g}. Overlaps run from 0 to 1."
+        for region, mean in scale.observer.get(key, {}).items():
+            yield from _observer_problems(metric, region, mean)
 
 
-def _ranking(protocol: Protocol) -> Iterator[str]:
+def _observer_problems(metric: Metric, region: str, mean: float) -> Iterator[str]:
+    what = f"mean {metric.key} in {region!r}"
+    if mean == metric.perfect:
+        yield (
+            f"the second observer's {what} is perfect ({mean:g}), which leaves the "
+            "score's scale undefined. Check that the observer's masks are not the reference."
+        )
+    if mean < 0 or _is_better_than_perfect(mean, metric):
+        yield f"the observer's {what} cannot be {mean:g}. Overlaps run from 0 to 1."
+
+
+def _ranking_problems(protocol: Protocol) -> Iterator[str]:
     if protocol.ranking.mean_over == "regions" and not protocol.stated_regions:
         yield "'ranking.mean_over' must be \"cases\" here, or withholding a file could hide spurious labels."
     for key in protocol.ranking.by:
@@ -82,7 +113,9 @@ def _ranking(protocol: Protocol) -> Iterator[str]:
 def _is_better_than_perfect(value: float, metric: Metric) -> bool:
     if metric.perfect is None:
         return False
-    return value > metric.perfect if metric.higher_is_better else value < metric.perfect
+    if metric.higher_is_better:
+        return value > metric.perfect
+    return value < metric.perfect
 
 
 def _can_be_ranked(metric: Metric, protocol: Protocol) -> bool:

@@ -15,15 +15,19 @@ from .migrations import upgrade_protocol
 from .protocol import FORMAT_VERSION, Protocol
 
 _PRESET_FOLDER = Path(__file__).parent / "presets"
+_NOT_INHERITED = ("name", "title", "method")  # they would not describe the changed protocol
 
 
 def preset_names() -> list[str]:
+    """The names of the protocols that come with the program, in alphabetical order."""
     return sorted(path.stem for path in _PRESET_FOLDER.glob("*.toml"))
 
 
 def load_protocol(name_or_path: str | Path) -> Protocol:
-    """A preset by name, or a TOML file, which may start from a preset with `extends`."""
-    path = _preset_path(str(name_or_path)) or Path(name_or_path).expanduser()
+    """Loads and checks a preset by its name, or a TOML file, which may start from a preset with `extends`."""
+    path = _preset_path(str(name_or_path))
+    if path is None:
+        path = Path(name_or_path).expanduser()
     table = _read_table(path)
     if not table:
         raise ProtocolError(f"{path.name}: it is empty. A protocol needs at least one key.")
@@ -33,7 +37,8 @@ def load_protocol(name_or_path: str | Path) -> Protocol:
     try:
         table = upgrade_protocol(table)
         if "extends" in table:
-            table = _merged(_inherited(path, table.pop("extends")), table)
+            inherited = _inherit(table.pop("extends"), path.name)
+            table = _merge(inherited, table)
         protocol = build(Protocol, {"name": path.stem, **table})
     except RecordError as error:
         raise ProtocolError(f"{path.name}: {error}") from None
@@ -43,19 +48,27 @@ def load_protocol(name_or_path: str | Path) -> Protocol:
 def adjusted(
     protocol: Protocol, metrics: Sequence[str], structures: Sequence[str], label_map: Mapping[str, str | int]
 ) -> Protocol:
-    """With one run's own additions."""
+    """The protocol with one run's own options.
+
+    `metrics` are recorded as well, but never scored. `structures` replace the protocol's, if there are any.
+    `label_map` adds to the protocol's, and wins where both name a label.
+    """
     check_metric_keys(metrics)
-    regions = replace(
-        protocol.regions,
-        structures=tuple(structures) or protocol.regions.structures,
-        label_map={**protocol.regions.label_map, **{str(key): value for key, value in label_map.items()}},
-    )
-    extra = tuple(dict.fromkeys([*protocol.extra_metrics, *metrics]))
-    return replace(protocol, regions=regions, extra_metrics=extra)
+    all_labels = dict(protocol.regions.label_map)
+    for label, target in label_map.items():
+        all_labels[str(label)] = target
+    regions = replace(protocol.regions, label_map=all_labels)
+    if structures:
+        regions = replace(regions, structures=tuple(structures))
+    extra_metrics = tuple(dict.fromkeys([*protocol.extra_metrics, *metrics]))
+    return replace(protocol, regions=regions, extra_metrics=extra_metrics)
 
 
 def _preset_path(name: str) -> Path | None:
-    return _PRESET_FOLDER / f"{name.lower()}.toml" if name.lower() in preset_names() else None
+    name = name.lower()
+    if name not in preset_names():
+        return None
+    return _PRESET_FOLDER / f"{name}.toml"
 
 
 def _read_table(path: Path) -> dict[str, Any]:
@@ -63,26 +76,31 @@ def _read_table(path: Path) -> dict[str, Any]:
         limits.check_count(path.name, path.stat().st_size, limits.MAX_TEXT_BYTES, "bytes")
         return tomllib.loads(path.read_text(encoding="utf-8-sig"))
     except OSError as error:
-        raise ProtocolError(
-            f"{path}: {error.strerror}. A protocol is {', '.join(preset_names())} or a TOML file."
-        ) from None
+        presets = ", ".join(preset_names())
+        raise ProtocolError(f"{path}: {error.strerror}. A protocol is {presets} or a TOML file.") from None
     except UnicodeDecodeError:
         raise ProtocolError(f"{path.name}: TOML must be UTF-8 text. Save it with that encoding.") from None
     except (ValueError, RecursionError) as error:
         raise ProtocolError(f"{path.name}: this is not valid TOML: {error}.") from None
 
 
-def _inherited(path: Path, preset: object) -> dict[str, Any]:
-    """A preset's rules without its name and prose, which would not describe the changed protocol."""
-    base = _preset_path(str(preset))
-    if base is None:
-        raise ProtocolError(f"{path.name}: 'extends' must be {' or '.join(preset_names())}, not {preset!r}.")
-    return {key: value for key, value in _read_table(base).items() if key not in ("name", "title", "method")}
+def _inherit(preset: object, file_name: str) -> dict[str, Any]:
+    """The rules of the preset that a file extends."""
+    path = _preset_path(str(preset))
+    if path is None:
+        raise ProtocolError(f"{file_name}: 'extends' must be {' or '.join(preset_names())}, not {preset!r}.")
+    table = _read_table(path)
+    for key in _NOT_INHERITED:
+        table.pop(key, None)
+    return table
 
 
-def _merged(base: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
+def _merge(base: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
+    """Tables are merged key by key. Any other value, also a list, replaces the base's."""
     merged = dict(base)
     for key, value in changes.items():
-        both_tables = isinstance(value, dict) and isinstance(base.get(key), dict)
-        merged[key] = _merged(base[key], value) if both_tables else value
+        if isinstance(value, dict) and isinstance(base.get(key), dict):
+            merged[key] = _merge(base[key], value)
+        else:
+            merged[key] = value
     return merged

@@ -3,22 +3,38 @@
 from ..base.errors import ProtocolError
 from ..metrics.catalogue import METRICS
 from ..metrics.values import Values
-from .protocol import Protocol
+from .protocol import PERFECT_SCORE, Protocol
 
 
 def region_scores(protocol: Protocol, region: str, values: Values) -> dict[str, float]:
-    """A score from 0 to 100 for each of the protocol's own metrics. No value scores 0."""
-    if protocol.score is None:
+    """Maps one region's value of each of the protocol's own metrics to a score from 0 to 100.
+
+    The mapping is the line on which a perfect value scores 100 and the second observer's mean scores
+    `observer_score`. A metric without a value scores 0. A protocol without a score scale gives no scores.
+    """
+    scale = protocol.score
+    if scale is None:
         return {}
     scores = {}
     for key in protocol.metrics:
-        value, perfect = values[key], METRICS[key].perfect or 0.0
-        observer = protocol.score.observer.get(key, {}).get(region)
-        if observer is None:
+        observer_mean = scale.observer.get(key, {}).get(region)
+        if observer_mean is None:
             raise ProtocolError(
                 f"Protocol {protocol.name}: there is no observer mean for {key} in {region!r}. "
                 "Add it under [score.observer], or give --second-observer."
             )
-        points_per_unit = (100 - protocol.score.observer_score) / abs(observer - perfect)
-        scores[key] = 0.0 if value is None else max(0.0, 100 - points_per_unit * abs(value - perfect))
+        scores[key] = _score(
+            values[key],
+            perfect=METRICS[key].perfect or 0.0,
+            observer_mean=observer_mean,
+            observer_score=scale.observer_score,
+        )
     return scores
+
+
+def _score(value: float | None, *, perfect: float, observer_mean: float, observer_score: float) -> float:
+    if value is None:
+        return 0.0
+    points_per_unit = (PERFECT_SCORE - observer_score) / abs(observer_mean - perfect)
+    points_lost = points_per_unit * abs(value - perfect)
+    return max(0.0, PERFECT_SCORE - points_lost)

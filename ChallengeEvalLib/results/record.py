@@ -13,6 +13,7 @@ from ..protocols.protocol import Protocol, SchemeName
 
 FORMAT_VERSION = 2
 OBSERVER = "second observer"  # the name of the further reference that --second-observer gives
+_MOST_LISTED_CHARACTERS = 600  # of the known names, in a message about an unknown one
 
 Action = Literal["exclude", "keep"]
 
@@ -39,10 +40,12 @@ class WorstError:
 
 @dataclass(frozen=True, kw_only=True)
 class RegionResult:
+    """What was measured in one region of a pair."""
+
     region: str
     status: Status
     values: Values
-    scores: dict[str, float] = field(default_factory=dict)
+    scores: dict[str, float] = field(default_factory=dict)  # by metric, if the protocol has a score scale
     worst_error: WorstError | None = None
 
 
@@ -63,7 +66,9 @@ class PairResult:
     @property
     def listed_dice(self) -> float | None:
         """The Dice by which lists and plots order pairs. A missing or invalid prediction has 0."""
-        return 0.0 if self.status in ("missing", "invalid") else self.dice
+        if self.status in ("missing", "invalid"):
+            return 0.0
+        return self.dice
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -76,6 +81,8 @@ class Agreement:
 
 @dataclass(frozen=True, kw_only=True)
 class CaseRecord:
+    """What is known of a case, apart from any one team's result."""
+
     case: str
     reference: InputRecord | None = None
     images: dict[str, InputRecord] = field(default_factory=dict)  # by modality
@@ -88,8 +95,10 @@ class CaseRecord:
 
 @dataclass(frozen=True, kw_only=True)
 class TeamRecord:
+    """What is known of a team, apart from its result on any one case."""
+
     team: str
-    details: dict[str, str] = field(default_factory=dict)
+    details: dict[str, str] = field(default_factory=dict)  # its row in the table of teams
     findings: tuple[Finding, ...] = ()
 
 
@@ -100,18 +109,22 @@ class Decision:
     case: str
     action: Action
     reason: str
-    time: str
+    time: str  # ISO 8601, in UTC
     reference_sha256: str
 
 
 @dataclass(frozen=True, kw_only=True)
 class Options:
+    """The options of a run that change its values, and are no part of the protocol."""
+
     threshold: float | None = None
     strict: bool = False
 
 
 @dataclass(frozen=True, kw_only=True)
 class Results:
+    """The record of a run. `pairs` runs through the teams, and through all cases for each."""
+
     format_version: int = FORMAT_VERSION
     program_version: str = __version__
     backend: str = "cpu"
@@ -134,6 +147,7 @@ class Results:
 
     @property
     def counts(self) -> Counter[Status]:
+        """How many of the teams' pairs have each status."""
         return Counter(pair.status for pair in self.pairs)
 
     def counted_cases(self) -> list[CaseRecord]:
@@ -147,33 +161,45 @@ class Results:
         return replace(self, protocol=replace(self.protocol, ranking=ranking))
 
     def pairs_by_team(self) -> dict[str, list[PairResult]]:
+        """Each team's pairs in the order of the cases, with the excluded ones."""
         grouped: dict[str, list[PairResult]] = {team.team: [] for team in self.teams}
         for pair in self.pairs:
             grouped[pair.team].append(pair)
         return grouped
 
     def all_findings(self) -> Iterator[tuple[str, str, Finding]]:
-        """Team, case and finding. Team or case is empty where the finding is about all of them."""
-        yield from (("", "", finding) for finding in self.findings)
-        yield from (("", case.case, finding) for case in self.cases for finding in case.findings)
-        yield from ((team.team, "", finding) for team in self.teams for finding in team.findings)
+        """Yields team, case and finding. Team or case is empty where the finding is about all of them."""
+        for finding in self.findings:
+            yield "", "", finding
+        for case in self.cases:
+            for finding in case.findings:
+                yield "", case.case, finding
+        for team in self.teams:
+            for finding in team.findings:
+                yield team.team, "", finding
         for pair in (*self.pairs, *self.observer):
-            yield from ((pair.team, pair.case, finding) for finding in pair.findings)
+            for finding in pair.findings:
+                yield pair.team, pair.case, finding
 
     def case(self, name: str) -> CaseRecord:
+        """The case of that name, in any letter case. Raises ChallengeEvalError if there is none."""
         for case in self.cases:
             if case.case.casefold() == name.casefold():
                 return case
-        raise _unknown("case", name, [case.case for case in self.cases])
+        raise _unknown("case", name, known=[case.case for case in self.cases])
 
     def pair(self, team: str, case: str) -> PairResult:
-        """The pair as it was measured, also if a decision has excluded its case."""
-        case = self.case(case).case
+        """A team's or a reader's pair as it was measured, also if a decision has excluded its case.
+
+        Letter case does not matter. Raises ChallengeEvalError for an unknown team or case.
+        """
+        case_name = self.case(case).case
         for pair in (*self.set_aside, *self.pairs, *self.observer):
-            if pair.case == case and pair.team.casefold() == team.casefold():
+            if pair.case == case_name and pair.team.casefold() == team.casefold():
                 return pair
-        raise _unknown("team", team, [team.team for team in self.teams])
+        raise _unknown("team", team, known=[record.team for record in self.teams])
 
 
 def _unknown(kind: str, name: str, known: list[str]) -> ChallengeEvalError:
-    return ChallengeEvalError(f"These results have no {kind} {name!r}. They have {', '.join(known):.600}.")
+    listed = ", ".join(known)[:_MOST_LISTED_CHARACTERS]
+    return ChallengeEvalError(f"These results have no {kind} {name!r}. They have {listed}.")

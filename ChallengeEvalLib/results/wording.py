@@ -1,10 +1,11 @@
 """Results in the words that a clinician would use."""
 
+import math
 from collections.abc import Sequence
 
 from .record import PairResult, RegionResult
 
-_FAILURES = {
+_STATUS_IN_WORDS = {
     "missed": "missed",
     "spurious": "marked, but not in the reference",
     "absent": "in neither",
@@ -12,24 +13,23 @@ _FAILURES = {
     "invalid": "prediction unusable",
     "excluded": "case excluded",
 }
-_PLACES = {"left": "on the left", "right": "on the right"}
 
 
 def worst_region(regions: Sequence[RegionResult]) -> RegionResult | None:
-    """The first of `worst_first`, unless no region has an error."""
-    return next((region for region in worst_first(regions) if region.worst_error), None)
+    """The region with the worst error, or None if no region has one."""
+    for region in worst_first(regions):
+        if region.worst_error:
+            return region
+    return None
 
 
 def worst_first(regions: Sequence[RegionResult]) -> list[RegionResult]:
-    """Missed and spurious regions, then the others by their largest error. Of equals, the last leads."""
+    """Sorts the regions: missed and spurious ones, then the others by their largest error.
 
-    def size(region: RegionResult) -> float:
-        error = region.worst_error
-        if error is None:
-            return -1.0
-        return float("inf") if error.signed_mm is None else abs(error.signed_mm)
-
-    return sorted(regions, key=size)[::-1]
+    Of equals, the last leads.
+    """
+    best_first = sorted(regions, key=_error_size)
+    return best_first[::-1]
 
 
 def structure_title(region: str) -> str:
@@ -38,23 +38,52 @@ def structure_title(region: str) -> str:
 
 
 def error_in_words(region: RegionResult) -> str:
-    """As in "4 mm short inferiorly"."""
+    """Describes a region's worst error, as in "4 mm short inferiorly", or else says why it has none.
+
+    It is empty for a region that was measured without distances.
+    """
     error = region.worst_error
     if region.status != "ok" or error is None or error.signed_mm is None:
-        return _FAILURES.get(region.status, "")
+        return _STATUS_IN_WORDS.get(region.status, "")
     if error.signed_mm == 0:
         return "exact"
-    size = f"{abs(error.signed_mm):.0f}" if abs(error.signed_mm) >= 1 else f"{abs(error.signed_mm):.1f}"
-    place = _PLACES.get(error.side, f"{error.side}ly")
-    return f"{size} mm {'too large' if error.signed_mm > 0 else 'short'} {place}"
+    size_mm = abs(error.signed_mm)
+    decimals = 0 if size_mm >= 1 else 1
+    fault = "too large" if error.signed_mm > 0 else "short"
+    return f"{size_mm:.{decimals}f} mm {fault} {_place_in_words(error.side)}"
 
 
 def remark(region: RegionResult) -> str:
-    name, words = f"{'label ' * region.region.isdecimal()}{region.region}", error_in_words(region)
-    return f"{name} is {words}" if name[-1:].isdecimal() and words[:1].isdecimal() else f"{name} {words}"
+    """Names a region with its worst error, as in "apex 4 mm short inferiorly"."""
+    name = region.region
+    if name.isdecimal():
+        name = f"label {name}"
+    error = error_in_words(region)
+    would_join_numbers = name[-1:].isdecimal() and error[:1].isdecimal()
+    if would_join_numbers:
+        return f"{name} is {error}"
+    return f"{name} {error}"
 
 
 def headline(pair: PairResult) -> str:
     """The one thing to say about a pair."""
     worst = worst_region(pair.regions)
-    return remark(worst) if worst else _FAILURES.get(pair.status, "both empty")
+    if worst:
+        return remark(worst)
+    return _STATUS_IN_WORDS.get(pair.status, "both empty")
+
+
+def _error_size(region: RegionResult) -> float:
+    """In millimetres. A missed or spurious region is above every size, and one without an error below."""
+    error = region.worst_error
+    if error is None:
+        return -math.inf
+    if error.signed_mm is None:
+        return math.inf
+    return abs(error.signed_mm)
+
+
+def _place_in_words(side: str) -> str:
+    if side in ("left", "right"):
+        return f"on the {side}"
+    return f"{side}ly"
