@@ -30,22 +30,26 @@ from support.cases import command, table
     ],
 )
 def test_the_audit_finds_each_planted_fault_and_no_other(shared_demo, name, planted):
-    found = [
-        (row["team"], row["case"], row["reason"])
-        for row in table(shared_demo / name / "results/outliers.csv")
-    ]
+    results = shared_demo / name / "results"
+    found = [(row["team"], row["case"], row["reason"]) for row in table(results / "outliers.csv")]
     assert found[:4] == planted
     assert {reason for _, _, reason in found[4:]} == {"beyond-iqr"}
+
+
+@pytest.mark.parametrize("name", ["spine", "prostate"])
+def test_the_report_says_that_the_data_is_synthetic(shared_demo, name):
     assert "Synthetic data" in (shared_demo / name / "results/report.html").read_text(encoding="utf-8")
 
 
-def test_the_short_apex_and_the_missing_case_show_in_the_results(shared_demo):
-    dice = {
-        r["region"]: float(r["mean"])
-        for r in table(shared_demo / "prostate/results/summary.csv")
-        if (r["team"], r["metric"]) == ("Beech", "dice")
-    }
+def test_the_short_apex_shows_in_the_summary(shared_demo):
+    dice = {}
+    for row in table(shared_demo / "prostate/results/summary.csv"):
+        if row["team"] == "Beech" and row["metric"] == "dice":
+            dice[row["region"]] = float(row["mean"])
     assert dice["apex"] < dice["base"] - 0.1
+
+
+def test_the_missing_case_shows_in_the_record(shared_demo):
     assert ce.load_results(shared_demo / "spine/results").pair("Birch", "Spine07").status == "missing"
 
 
@@ -53,7 +57,13 @@ def test_the_demo_leaves_other_files_alone(capsys):
     Path("mine/spine").mkdir(parents=True)
     Path("mine/spine/cases.csv").write_text("mine")
     assert command("demo", "--out", "mine") == 2
-    assert ("not the demo's" in capsys.readouterr().err, Path("mine/spine/cases.csv").read_text()) == (
-        True,
-        "mine",
-    )
+    assert "not the demo's" in capsys.readouterr().err
+    assert Path("mine/spine/cases.csv").read_text() == "mine"
+
+
+def test_the_demos_results_rank_again_without_the_images(demo):
+    results = demo / "spine/results"
+    assert command("rank", results, "--out", "same") == 0
+    assert table("same/leaderboard.csv") == table(results / "leaderboard.csv")
+    assert command("rank", results, "--out", "median", "--scheme", "median-then-rank") == 0
+    assert table("median/leaderboard.csv")[-1]["team"] == "Elder"

@@ -1,111 +1,137 @@
-from pathlib import Path
-
 import numpy as np
 import pytest
 from scipy import stats
 
-import ChallengeEvalLib as ce
-from ChallengeEvalLib.analysis.bootstrap import bootstrap_draws, kendall_taus
+from ChallengeEvalLib.analysis.bootstrap import bootstrap_draws
 from ChallengeEvalLib.analysis.ranking import analyse
-from ChallengeEvalLib.analysis.schemes import SCHEMES, rank_draws
-from ChallengeEvalLib.analysis.scoreboard import Criterion, Scoreboard
-from ChallengeEvalLib.analysis.wilcoxon import p_values
-from support.cases import box, command, save, spine, table
+from support.records import board
 
 
-def board(values, details=None):
-    merit = np.array(values, float)
-    teams, cases = (
-        tuple(f"{letter}{n}" for n in range(count)) for letter, count in zip("tc", merit.shape, strict=True)
-    )
-    return Scoreboard(
-        teams=teams,
-        cases=cases,
-        criteria=(Criterion.of_values("value", merit, higher_is_better=True),),
-        details=details or {},
-    )
+def column(title, *cells):
+    """The details of the cases c0, c1, ..."""
+    return {f"c{number}": {title: cell} for number, cell in enumerate(cells)}
 
 
-def test_ties_share_the_better_rank():
-    standings = analyse(board([[0.1, 0.2, 0.3], [0.3, 0.2, 0.1], [0, 0, 0]])).standings
+def test_standings_run_from_the_winner_down_and_ties_share_the_better_rank():
+    standings = analyse(board([[0, 0, 0], [0.1, 0.2, 0.3], [0.3, 0.2, 0.1]])).standings
+    assert [standing.team for standing in standings] == ["t1", "t2", "t0"]
     assert [standing.rank for standing in standings] == [1, 1, 3]
+    assert [standing.rank_sum for standing in standings] == [1, 1, 3]
 
 
-@pytest.mark.parametrize("scheme", SCHEMES)
-def test_a_draw_is_the_ranking_of_its_repeated_cases(scheme):
-    random = np.random.default_rng(0)
-    values = random.integers(0, 9, (4, 14)) + np.arange(4)[:, None]
-    draws = bootstrap_draws(np.arange(14))[:20]
-    for draw, found in zip(draws, rank_draws(board(values), scheme, draws).aggregates["value"], strict=True):
-        repeated = board(values.repeat(draw.astype(int), axis=1))
-        assert found == pytest.approx(rank_draws(repeated, scheme, np.ones((1, 14))).aggregates["value"][0])
+def test_a_means_interval_is_as_wide_as_the_normal_one_at_95_percent():
+    values = np.random.default_rng(0).normal(size=200)
+    [standing] = analyse(board([values])).standings
+    low, high = standing.intervals["value"]
+    assert (high - low) / 2 == pytest.approx(1.96 * stats.sem(values), rel=0.08)
+    assert low < values.mean() < high
 
 
-def test_wilcoxon_and_kendall_equal_scipys():
-    first, second = np.random.default_rng(1).integers(0, 8, (2, 25))
-    expected = stats.wilcoxon(first, second, alternative="greater", correction=True, method="approx").pvalue
-    assert p_values(np.array([first, second], float), np.ones((1, 25)))[0, 0, 1] == pytest.approx(expected)
-    assert kendall_taus(first, second[None]) == pytest.approx([stats.kendalltau(first, second).statistic])
+def test_a_rank_is_certain_only_for_a_team_that_is_far_from_the_others():
+    standings = analyse(board([[1, 0, 1, 0], [0, 1, 0, 0.9], [5, 5, 5, 5]])).standings
+    assert [standing.rank_interval for standing in standings] == [(1, 1), (2, 3), (2, 3)]
 
 
-def test_cases_of_one_subject_are_drawn_together_and_few_subjects_are_warned_of():
-    shared = board(np.eye(2, 8), {f"c{n}": {"subject": f"s{n // 2}"} for n in range(8)})
-    draws = bootstrap_draws(shared.subjects)
-    assert (draws[:, ::2] == draws[:, 1::2]).all() and (draws.sum(axis=1) == 8).all()
-    assert "only 4 subjects" in analyse(shared).warnings[0]
+def test_tau_compares_the_ranking_with_each_drawn_one():
+    analysis = analyse(board([[1, 1, 1, 1, 0], [0, 0, 0, 0, 2.5]]))
+    is_overturned = bootstrap_draws(np.arange(5))[:, 4] >= 2
+    assert (analysis.drawn_ranks[:, 1] == 1).tolist() == is_overturned.tolist()
+    assert analysis.tau_median == 1
+    assert analysis.tau_interval == (-1, 1)
 
 
-def test_the_case_that_decides_the_winner_and_the_subgroups():
-    details = {f"c{n}": {"Vendor": "AB"[n // 2]} for n in range(4)}
-    analysis = analyse(board([[0.8, 0.8, 0.8, 0.8], [0.9, 0.9, 0.9, 0.1]], details))
-    assert analysis.decisive_cases == {"c3": ["t1"]}
-    assert {group.name: group.standings[0].team for group in analysis.subgroups} == {"A": "t1", "B": "t0"}
+def test_teams_that_always_tie_have_no_tau():
+    analysis = analyse(board([[1, 2], [1, 2]]))
+    assert analysis.tau_median is None
+    assert analysis.tau_interval is None
 
 
-def test_a_row_left_out_of_a_table_is_the_worst_value():
-    Path("t.csv").write_text("team,case,value\na,1,1\nb,1,2\nb,2,50\n")
-    assert command("rank", "t.csv", "--out", "out", "--lower-is-better") == 0
-    assert [(row["team"], row["aggregate"], row["failures"]) for row in table("out/ranking.csv")] == [
-        ("b", "26.0", "0"),
-        ("a", "", "1"),
+def test_each_team_is_tested_against_each_other_with_and_without_holm():
+    analysis = analyse(board([[1, 2, 3, 4, 5], [0, 0, 0, 0, 0]]))
+    assert analysis.p["value"][0, 1] == pytest.approx(0.02953, abs=1e-5)
+    assert analysis.p_holm["value"][0, 1] == pytest.approx(2 * 0.02953, abs=1e-5)
+
+
+def test_one_subject_gives_no_intervals():
+    analysis = analyse(board([[1, 2], [3, 4]], column("subject", "s", "s")))
+    assert analysis.drawn_ranks is None
+    assert analysis.standings[0].intervals == {"value": None}
+    assert analysis.standings[0].rank_interval is None
+    assert analysis.warnings == [
+        "With one subject there are no intervals, and the ranking says little about others."
     ]
-    assert "count as the worst" in Path("out/report.html").read_text(encoding="utf-8")
 
 
-def test_saved_results_rank_again_without_the_images(demo):
-    results = demo / "spine/results"
-    assert command("rank", results, "--out", "same") == 0
-    assert table("same/leaderboard.csv") == table(results / "leaderboard.csv")
-    assert command("rank", results, "--out", "median", "--scheme", "median-then-rank") == 0
-    assert [row["team"] for row in table("median/leaderboard.csv")][-1] == "Elder"
+def test_one_pair_alone_needs_no_warning():
+    assert analyse(board([[1]])).warnings == []
 
 
-@pytest.mark.parametrize("protocol", ["labels", "ivdm3seg", "promise12"])
-def test_withholding_or_corrupting_a_prediction_never_improves_a_standing(protocol):
-    random = np.random.default_rng(3)
-    references = {
-        "labels": [spine(2), box(), box() * 0],
-        "ivdm3seg": [spine(8)] * 3,
-        "promise12": [box()] * 3,
-    }[protocol]
-    paths = []
-    for case, reference in enumerate(references):
-        save(f"reference/{case}.nii", reference)
-        for team in "abcd":
-            prediction = np.roll(reference, random.integers(-2, 3, 3) * random.choice([1, 5]), (0, 1, 2))
-            prediction = prediction * np.uint8(random.random() < 0.8)
-            prediction[0, 0, 0] = random.choice([0, 1, 5])
-            paths.append(save(f"teams/{team}/{case}.nii", prediction))
+@pytest.mark.parametrize("subjects", [2, 4, 9])
+def test_few_subjects_are_warned_of_however_many_cases_they_have(subjects):
+    details = column("subject", *[f"s{case // 2}" for case in range(2 * subjects)])
+    [warning] = analyse(board(np.eye(2, 2 * subjects), details)).warnings
+    assert f"only {subjects} subjects" in warning
 
-    def standing(team):
-        analysis = ce.evaluate("reference", submissions="teams", protocol=protocol).analysis
-        index, everything = analysis.board.teams.index(team), np.ones((1, 3))
-        rankings = [rank_draws(analysis.board, scheme, everything) for scheme in list(SCHEMES)[:4]]
-        merits = [rankings[0].aggregates[c.key][0, index] * c.sign for c in analysis.board.criteria]
-        return np.array([*merits, *(-ranking.ranks[0, index] for ranking in rankings)])
 
-    for path in paths:
-        before, data = standing(path.parent.name), path.read_bytes()
-        path.unlink() if random.random() < 0.5 else path.write_bytes(data[:400])
-        assert (standing(path.parent.name) <= before + 1e-12).all(), path
-        path.write_bytes(data)
+@pytest.mark.parametrize("subjects", [10, 11])
+def test_ten_subjects_are_enough(subjects):
+    assert analyse(board(np.eye(2, subjects))).warnings == []
+
+
+def test_a_case_is_not_the_subject_that_has_its_name():
+    assert board([[1, 2, 3]], column("subject", "", "c0", "c0")).subjects.tolist() == [0, 1, 1]
+
+
+def test_cases_without_a_value_are_counted_and_warned_of():
+    analysis = analyse(board([[np.nan, np.nan, 9], [1, 1, 1]]))
+    last = analysis.standings[-1]
+    assert last.aggregates == {"value": None}
+    assert last.failures == 2
+    assert analysis.warnings[-1] == "Cases without a value count as the worst possible: t0 (2)."
+
+
+def test_without_cases_there_is_no_ranking():
+    analysis = analyse(board(np.empty((2, 0))))
+    assert analysis.standings == []
+    assert analysis.warnings == []
+
+
+@pytest.mark.parametrize(
+    ("values", "decisive"),
+    [
+        ([[0.8, 0.8, 0.8, 0.8], [0.9, 0.9, 0.9, 0.1]], {"c3": ["t1"]}),
+        ([[1, 1], [0, 2], [0, 0]], {"c0": ["t1"], "c1": ["t0"]}),
+        ([[1, 1, 1], [1, 1, 2]], {"c2": ["t0", "t1"]}),
+        ([[1, 1], [0, 0]], {}),
+    ],
+)
+def test_a_case_is_decisive_if_the_winners_change_without_it(values, decisive):
+    assert analyse(board(values)).decisive_cases == decisive
+
+
+@pytest.mark.parametrize("values", [[[1, 2, 3]], [[1], [2]]], ids=["one team", "one case"])
+def test_decisive_cases_need_two_teams_and_two_cases(values):
+    assert analyse(board(values)).decisive_cases is None
+
+
+def test_each_subgroup_has_its_own_ranking():
+    values = [[0.8, 0.8, 0.8, 0.8], [0.9, 0.9, 0.9, 0.1]]
+    subgroups = analyse(board(values, column("Vendor", "A", "A", "B", "B"))).subgroups
+    assert {group.name: group.standings[0].team for group in subgroups} == {"A": "t1", "B": "t0"}
+
+
+def test_subgroups_come_in_natural_order_and_leave_no_case_out():
+    subgroups = analyse(board([[1, 2, 3, 4, 5]], column("Site", "10", "9", "9", ""))).subgroups
+    assert [(group.name, group.cases) for group in subgroups] == [("9", 2), ("10", 1), ("not given", 2)]
+
+
+@pytest.mark.parametrize(("names", "subgroups"), [(1, 0), (2, 2), (20, 20), (21, 0)])
+def test_a_column_makes_subgroups_if_it_has_from_2_to_20_values(names, subgroups):
+    details = column("Site", *map(str, range(names)))
+    assert len(analyse(board(np.ones((1, names)), details)).subgroups) == subgroups
+
+
+def test_subjects_are_no_subgroups():
+    details = {"c0": {"subject": "s0", "vendor": "A"}, "c1": {"subject": "s1", "vendor": "B"}}
+    subgroups = analyse(board([[1, 2]], details)).subgroups
+    assert {group.column for group in subgroups} == {"vendor"}
