@@ -69,7 +69,7 @@ def test_a_region_without_a_value_is_counted_as_a_failure_and_left_out():
     pairs = [pair(region("1", hd_mm=2.0), region("2"), region("3"), region("4", hd_mm=4.0)), pair(region())]
     results = record({"a": pairs})
     assert mean(results, metric="hd_mm") == Mean(value=3, median=3, count=1, failures=3)
-    assert mean(results, name="2", metric="hd_mm") == Mean(failures=1)
+    assert mean(results, name="2", metric="hd_mm") == Mean(count=0, failures=1)
 
 
 def test_a_region_that_neither_mask_has_is_no_failure():

@@ -55,6 +55,7 @@ def test_each_team_is_tested_against_each_other_with_and_without_holm():
 def test_one_subject_gives_no_intervals():
     analysis = analyse(board([[1, 2], [3, 4]], column("subject", "s", "s")))
     assert analysis.drawn_ranks is None
+    assert analysis.tau_median is None
     assert analysis.standings[0].intervals == {"value": None}
     assert analysis.standings[0].rank_interval is None
     assert analysis.warnings == [
@@ -93,6 +94,7 @@ def test_cases_without_a_value_are_counted_and_warned_of():
 def test_without_cases_there_is_no_ranking():
     analysis = analyse(board(np.empty((2, 0))))
     assert analysis.standings == []
+    assert analysis.subjects == 0
     assert analysis.warnings == []
 
 
@@ -112,6 +114,10 @@ def test_a_case_is_decisive_if_the_winners_change_without_it(values, decisive):
 @pytest.mark.parametrize("values", [[[1, 2, 3]], [[1], [2]]], ids=["one team", "one case"])
 def test_decisive_cases_need_two_teams_and_two_cases(values):
     assert analyse(board(values)).decisive_cases is None
+
+
+def test_decisive_cases_are_not_sought_among_more_than_2000():
+    assert analyse(board(np.eye(2, 2001))).decisive_cases is None
 
 
 def test_each_subgroup_has_its_own_ranking():

@@ -59,6 +59,14 @@ def test_no_file_for_a_small_empty_case_counts_as_the_worst_failure_of_any_case(
     assert ranked_values(results) == {"sends": 80, "withholds": (80 + PENALTY_MM) / 2}
 
 
+def test_a_withheld_empty_case_keeps_the_weight_of_its_regions():
+    withheld = pair(*[region(level, "missing", hd_mm=10.0) for level in ("L5-S1", "L4-L5")], status="missing")
+    pairs = [pair(region("L5-S1", hd_mm=40.0)), withheld]
+    protocol = ranked_by("hd_mm", preset="ivdm3seg", mean_over="regions")
+    results = record({"a": pairs}, protocol, cases={"c1": {"penalty_mm": 10.0, "reference_is_empty": True}})
+    assert ranked_values(results) == {"a": (40 + 2 * PENALTY_MM) / 3}
+
+
 def test_any_other_failure_in_a_small_case_counts_as_its_own_penalty():
     false_alarm = pair(region(status="spurious", hd_mm=10.0))
     cases = {"c1": {"penalty_mm": 10.0, "reference_is_empty": True}, "c2": {"penalty_mm": 30.0}}
@@ -81,6 +89,13 @@ def test_with_nothing_to_find_at_all_a_right_answer_is_perfect(scheme, key, perf
     empty = {"reference_is_empty": True}
     results = record(teams, ranked_by(key, scheme=scheme), cases={"c0": empty, "c1": empty})
     assert ranked_values(results) == {"sends": perfect, "withholds": failure}
+
+
+@pytest.mark.parametrize("scheme", ["mean-then-rank", "median-then-rank"])
+def test_in_a_draw_of_only_empty_cases_a_right_answer_is_perfect(scheme):
+    board = Evaluation.of(record({"a": [*dice_pairs(0.25), BOTH_EMPTY]})).analysis.board
+    only_the_empty_case = np.array([[0.0, 2.0]])
+    assert rank_draws(board, scheme, only_the_empty_case).aggregates["dice"].item() == 1
 
 
 def poor_prediction(reference, random):

@@ -13,7 +13,7 @@ from ChallengeEvalLib.results.decisions import (
     standing_decisions,
 )
 from support.cases import codes, message
-from support.records import dice_pairs, missing, ranked_by, record
+from support.records import dice_pairs, missing, pair, ranked_by, record, region, reopened
 
 SCORED = replace(ranked_by("score"), metrics=("dice",), score=ScoreScale(observer_score=80))
 
@@ -28,7 +28,7 @@ def exclude(results, case):
 
 def test_an_exclusion_holds_for_every_team():
     results = exclude(two_teams(), "c1")
-    assert [pair.status for pair in results.pairs] == ["ok", "excluded", "ok", "excluded"]
+    assert [one.status for one in results.pairs] == ["ok", "excluded", "ok", "excluded"]
     assert [case.case for case in results.counted_cases()] == ["c0"]
 
 
@@ -66,6 +66,15 @@ def test_a_decision_lapses_when_the_reference_changes(new_hash):
     assert results.pairs == two_teams().pairs
 
 
+def test_a_saved_record_is_unchanged_when_its_decisions_are_applied_again():
+    pairs = [*dice_pairs(0.5, 0.6), pair(region(status="absent")), pair(status="excluded")]
+    observer = [*dice_pairs(0.9, 0.8), missing(), pair(status="excluded")]
+    results = exclude(record({"a": pairs}, SCORED, observer=observer), "c1")
+    assert apply_decisions(reopened(results)) == results
+    assert results.pairs[2].score is None
+    assert "leave out c2, for lack" in message(results, "observer-incomplete")
+
+
 def test_a_case_without_a_reference_can_be_excluded():
     results = record({"a": dice_pairs(0.5)}, cases={"c0": {"reference": None}})
     assert exclude(results, "c0").counted_cases() == []
@@ -88,7 +97,7 @@ def test_an_excluded_case_no_longer_sets_the_score_scale():
     after = exclude(before, "c1")
     assert before.pairs[0].score == 90
     assert after.pairs[0].score == 80
-    assert [pair.score for pair in after.set_aside] == [None, None]
+    assert [one.score for one in after.set_aside] == [None, None]
     assert after.observer[1].status == "excluded"
 
 

@@ -26,6 +26,13 @@ def test_a_score_falls_from_100_through_the_observers_to_a_floor_of_0(hd_mm, sco
     assert region_scores(SCORED, "1", {"dice": 1, "hd_mm": hd_mm})["hd_mm"] == pytest.approx(score)
 
 
+@pytest.mark.parametrize("observer_score", [30, 85])
+def test_the_observers_mean_gets_the_observers_score(observer_score):
+    protocol = replace(SCORED, score=replace(SCALE, observer_score=observer_score))
+    scores = region_scores(protocol, "1", {"dice": 0.8, "hd_mm": 2.0})
+    assert scores == pytest.approx({"dice": observer_score, "hd_mm": observer_score})
+
+
 def test_a_region_without_an_observer_mean_is_named():
     with pytest.raises(ce.ChallengeEvalError, match="no observer mean for dice in 'liver'"):
         region_scores(SCORED, "liver", GOOD.values)

@@ -1,5 +1,6 @@
 """Records and scoreboards that are built in memory, for tests that need no masks."""
 
+import json
 from dataclasses import replace
 from statistics import fmean
 
@@ -7,6 +8,7 @@ import numpy as np
 
 import ChallengeEvalLib as ce
 from ChallengeEvalLib.analysis.scoreboard import Criterion, Scoreboard
+from ChallengeEvalLib.base.parsing import build
 from ChallengeEvalLib.metrics.catalogue import METRICS
 from ChallengeEvalLib.protocols.protocol import RankingRules
 from ChallengeEvalLib.results.decisions import apply_decisions
@@ -79,7 +81,12 @@ def record(teams, protocol=None, *, observer=(), cases=None):
         pairs=tuple(pairs),
         observer=tuple(_named("reader", observer)),
     )
-    return apply_decisions(results)
+    return apply_decisions(reopened(results))
+
+
+def reopened(results):
+    """The record as it comes back from `results.json`."""
+    return build(Results, json.loads(json.dumps(results, default=vars)))
 
 
 def _named(team, pairs):
