@@ -1,6 +1,7 @@
 """The nodes that show one case."""
 
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -20,86 +21,103 @@ from .guest import keeping_active_markup
 from .surfaces import ROLES, Meshes, SurfaceNodes
 
 NO_IMAGE = "No image"
+_BLANK_WINDOW = (0, 1)
+_OUTLINE_PX = 2
 _ERROR_COLOURS = {"too large": TOO_LARGE_HEX, "too small": TOO_SMALL_HEX}
+_ERROR_OPACITY = 0.45
+_MARK_SCALE = 7
+_HIDDEN_MARK_OPACITY = 0.8  # behind a surface
 
 
 class CaseNodes:
-    """With `is_blind`, no node holds a score."""
+    """A case's images, outlines, error fill, surfaces and mark. With `is_blind`, no node holds a score."""
 
     def __init__(self, folder: NodeFolder, case: OpenCase, meshes: Meshes | None, is_blind: bool) -> None:
-        self.folder, self._case, self._is_blind = folder, case, is_blind
-        self.volumes: dict[str, Any] = {}
-        self.outlines: dict[str, Any] = {}
-        self.errors = (
-            self._add_errors(case.measured) if case.measured else None
-        )  # first, to lie under the outlines
+        self.folder = folder
+        self._case = case
+        self._is_blind = is_blind
         self._regions_filled: tuple[str, ...] | None = None
+        self.volumes: dict[str, Any] = {}  # by the title of the contrast
+        self.outlines: dict[str, Any] = {}  # by role
+
+        # The errors come first, to lie under the outlines.
+        self.errors = self._add_errors(case.measured) if case.measured else None
         self.surfaces = SurfaceNodes(folder, meshes) if meshes else None
         self.mark = self._add_mark() if case.pair else None
-        for side in ROLES:
-            if case.anchor and (layers := case.outlines(side)):
-                self.outlines[side] = self.add_outlines(side, case.anchor.extent, layers)
+        if case.anchor:
+            for role in ROLES:
+                layers = case.outlines(role)
+                if layers:
+                    self.outlines[role] = self.add_outlines(role, case.anchor.extent, layers)
 
     def add_images(self, images: Mapping[str, Volume], windows: Mapping[str, Window]) -> None:
-        """Without any, a blank one: Slicer's sliders and its editor go by a volume's grid."""
+        """Adds a volume node for each image.
+
+        Without any it adds a blank one, since Slicer's sliders and its editor go by a volume's grid.
+        """
         for title, image in images.items():
             self.volumes[title] = self.folder.add_volume(title, image, windows[title])
-        if not images and (anchor := self._case.anchor):
-            blank = Volume(np.zeros(anchor.extent.shape, np.uint8), anchor.extent)
-            self.volumes[NO_IMAGE] = self.folder.add_volume(NO_IMAGE, blank, (0, 1))
+        anchor = self._case.anchor
+        if anchor and not images:
+            zeros = np.zeros(anchor.extent.shape, np.uint8)
+            blank = Volume(zeros, anchor.extent)
+            self.volumes[NO_IMAGE] = self.folder.add_volume(NO_IMAGE, blank, _BLANK_WINDOW)
 
     def add_outlines(self, name: str, extent: Grid, layers: Iterable[LabelLayer]) -> Any:
+        """Adds a segmentation node that shows as unfilled outlines, and returns it."""
         node = self.folder.add_segmentation(name, extent, layers)
         display = node.GetDisplayNode()
         display.SetVisibility2DFill(False)
-        display.SetSliceIntersectionThickness(2)
+        display.SetSliceIntersectionThickness(_OUTLINE_PX)
         return node
 
     def fill_errors(self, regions: Collection[str]) -> None:
-        """Fills the voxels that only one side has in these regions."""
+        """Fills the voxels that only one of the two masks has in these regions."""
         measured = self._case.measured
         if measured is None or self.errors is None or tuple(regions) == self._regions_filled:
             return
         self._regions_filled = tuple(regions)
-        for segment, mask in zip(
-            segments_of(self.errors).values(), _differences(measured, regions), strict=True
-        ):
-            labelmap = segment.GetRepresentation(LABELMAP)
-            labelmap.ShallowCopy(as_labelmap(mask, measured.extent, self.folder.copies_voxels))
+        differences = _find_differences(measured, regions)
+        too_large, too_small = segments_of(self.errors).values()
+        self._fill(too_large, differences.too_large, measured.extent)
+        self._fill(too_small, differences.too_small, measured.extent)
         self.errors.GetDisplayNode().Modified()
 
     def move_mark(self, region: RegionResult) -> None:
+        """Puts the mark on a region's worst error. It vanishes if the region has no error."""
         if self.mark is None:
             return
         self.mark.RemoveAllControlPoints()
-        if region.worst_error and region.worst_error.signed_mm != 0:
-            position = vtk.vtkVector3d(lps_to_ras(region.worst_error.lps_mm).tolist())
-            self.mark.AddControlPoint(position, "worst error" if self._is_blind else remark(region))
+        error = region.worst_error
+        if error is None or error.signed_mm == 0:
+            return
+        position_ras = lps_to_ras(error.lps_mm).tolist()
+        label = "worst error" if self._is_blind else remark(region)
+        self.mark.AddControlPoint(vtk.vtkVector3d(position_ras), label)
 
     def add_table(self) -> Any:
-        """The values, for a scene that is read without the panel. None if there are none to show."""
+        """Adds the values, for a scene that is read without the panel. None if there are none to show."""
         if self._is_blind or self._case.pair is None:
             return None
         node = self.folder.add("vtkMRMLTableNode", "results")
-        regions, keys = self._case.pair.regions, self._case.protocol.recorded_metrics
-        add_column(node, "Region", [region.region for region in regions])
-        add_column(node, "Status", [region.status for region in regions])
-        for key in keys:
-            add_column(node, column(key).heading, [region.values[key] for region in regions])
-        for key in keys:
-            if any(key in region.scores for region in regions):
-                add_column(node, f"{column(key).title} score", [region.scores.get(key) for region in regions])
-        add_column(node, "Worst error", [error_in_words(region) for region in regions])
+        _add_result_columns(node, self._case.pair.regions, self._case.protocol.recorded_metrics)
         node.SetUseColumnTitleAsColumnHeader(True)
         node.SetLocked(True)
         return node
 
+    def _fill(self, segment: Any, mask: Volume, extent: Grid) -> None:
+        labelmap = segment.GetRepresentation(LABELMAP)
+        labelmap.ShallowCopy(as_labelmap(mask, extent, copy=self.folder.copies_voxels))
+
     def _add_errors(self, measured: Measurement) -> Any:
-        layers = [LabelLayer(Volume.empty(measured.extent), {1: name}) for name in _ERROR_COLOURS]
+        layers = []
+        for name in _ERROR_COLOURS:
+            layers.append(LabelLayer(Volume.empty(measured.extent), {1: name}))
         node = self.folder.add_segmentation("error", measured.extent, layers)
         colour_segments(node, _ERROR_COLOURS)
-        node.GetDisplayNode().SetVisibility2DOutline(False)
-        node.GetDisplayNode().SetOpacity2DFill(0.45)
+        display = node.GetDisplayNode()
+        display.SetVisibility2DOutline(False)
+        display.SetOpacity2DFill(_ERROR_OPACITY)
         return node
 
     def _add_mark(self) -> Any:
@@ -108,24 +126,25 @@ class CaseNodes:
         display = self.folder.add_display(node)
         node.SetLocked(True)
         display.SetGlyphType(display.StarBurst2D)
-        display.SetGlyphScale(7)
+        display.SetGlyphScale(_MARK_SCALE)
         display.SetSelectedColor(*rgb(MARK_HEX))
         display.SetPointLabelsVisibility(False)  # a label would cover the very error that it names
         display.SetOccludedVisibility(True)
-        display.SetOccludedOpacity(0.8)
+        display.SetOccludedOpacity(_HIDDEN_MARK_OPACITY)
         return node
 
 
 def colour_segments(node: Any, colours: Mapping[str, str], otherwise: str = "#ffffff") -> None:
-    """`colours` go by the segments' names."""
+    """Colours a segmentation node's segments by their names. Those not in `colours` get `otherwise`."""
     was_modifying = node.StartModify()
     for segment in segments_of(node).values():
-        segment.SetColor(*rgb(colours.get(segment.GetName(), otherwise)))
+        colour = colours.get(segment.GetName(), otherwise)
+        segment.SetColor(*rgb(colour))
     node.EndModify(was_modifying)
 
 
 def show_segments(node: Any, is_shown: Callable[[str], bool]) -> None:
-    """`is_shown` goes by the segments' names."""
+    """Shows the segments whose names pass `is_shown`, and hides the others."""
     display = node.GetDisplayNode()
     was_modifying = display.StartModify()
     for segment_id, segment in segments_of(node).items():
@@ -133,18 +152,42 @@ def show_segments(node: Any, is_shown: Callable[[str], bool]) -> None:
     display.EndModify(was_modifying)
 
 
-def _differences(measured: Measurement, names: Collection[str]) -> tuple[Volume, Volume]:
-    """The voxels that only the prediction has in these regions, and those that only the reference has."""
-    regions = [measured.regions[name] for name in names if measured.regions[name].result.status != "absent"]
+def _add_result_columns(table: Any, regions: Sequence[RegionResult], metrics: Collection[str]) -> None:
+    add_column(table, "Region", [region.region for region in regions])
+    add_column(table, "Status", [region.status for region in regions])
+    for metric in metrics:
+        values = [region.values[metric] for region in regions]
+        add_column(table, column(metric).heading, values)
+    for metric in metrics:
+        if any(metric in region.scores for region in regions):
+            scores = [region.scores.get(metric) for region in regions]
+            add_column(table, f"{column(metric).title} score", scores)
+    add_column(table, "Worst error", [error_in_words(region) for region in regions])
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class _Differences:
+    too_large: Volume  # the voxels that only the prediction has
+    too_small: Volume  # those that only the reference has
+
+
+def _find_differences(measured: Measurement, names: Collection[str]) -> _Differences:
+    """Of the named regions together, on one box that holds them all."""
+    regions = []
+    for name in names:
+        region = measured.regions[name]
+        if region.result.status != "absent":
+            regions.append(region)
     label_pairs = {region.label_pair for region in regions}
-    grid = enclosing_grid(
-        "The errors", measured.extent, [Volume(one.reference, one.grid) for one in label_pairs]
-    )
-    extra, lacking = np.zeros((2, *grid.shape), np.uint8)
+    volumes = [Volume(label_pair.reference, label_pair.grid) for label_pair in label_pairs]
+    grid = enclosing_grid("The errors", measured.extent, volumes)
+
+    too_large, too_small = np.zeros((2, *grid.shape), np.uint8)
     for region in regions:
         reference, prediction = region.masks()
         start = reference.start_in(grid)
-        box = tuple(map(slice, start, start + reference.grid.shape))
-        extra[box] |= prediction.voxels > reference.voxels
-        lacking[box] |= reference.voxels > prediction.voxels
-    return Volume(extra, grid), Volume(lacking, grid)
+        stop = start + reference.grid.shape
+        box = tuple(map(slice, start, stop))
+        too_large[box] |= prediction.voxels > reference.voxels
+        too_small[box] |= reference.voxels > prediction.voxels
+    return _Differences(too_large=Volume(too_large, grid), too_small=Volume(too_small, grid))

@@ -15,7 +15,7 @@ from .reading import read_labels, read_volume, stored_grid
 
 
 def case_of_nodes(reference: Any, prediction: Any, images: Sequence[Any], rules: ScoringRules) -> CaseOfNodes:
-    """Copies the nodes' voxels, from where their transforms put them."""
+    """Makes a case of copies of the nodes' voxels, from where their transforms put them."""
     copies = {}
     for node in images:
         volume = read_volume(node, is_smooth=True)
@@ -37,14 +37,21 @@ def images_of(reference: Any, volumes: Sequence[Any]) -> list[Any]:
     """
     drawn_on = reference.GetNodeReference("referenceImageGeometryRef")
     grid = stored_grid(reference)
-    on_grid = [
-        volume for volume in volumes if volume is drawn_on or _share_lattice(stored_grid(volume), grid)
-    ]
+    on_grid = []
+    for volume in volumes:
+        if volume is drawn_on or _share_lattice(stored_grid(volume), grid):
+            on_grid.append(volume)
+    if not on_grid:
+        return list(volumes) if len(volumes) == 1 else []
+
     case = fold_name(without_role(stem_of(reference.GetName())))
-    named = [volume for volume in on_grid if volume is drawn_on or case in dict(prefixes(volume.GetName()))]
-    if named == [drawn_on]:  # its other contrasts may be named in any way
-        named = on_grid
-    return named or on_grid or (list(volumes) if len(volumes) == 1 else [])
+    named = []
+    for volume in on_grid:
+        if volume is drawn_on or case in dict(prefixes(volume.GetName())):
+            named.append(volume)
+    if not named or named == [drawn_on]:  # its other contrasts may be named in any way
+        return on_grid
+    return named
 
 
 def _file_stem(node: Any) -> str:
@@ -53,4 +60,7 @@ def _file_stem(node: Any) -> str:
 
 
 def _share_lattice(first: Grid | None, second: Grid | None) -> bool:
-    return bool(first and second and standard_grid(first).offset_in(standard_grid(second)) is not None)
+    if first is None or second is None:
+        return False
+    offset = standard_grid(first).offset_in(standard_grid(second))
+    return offset is not None

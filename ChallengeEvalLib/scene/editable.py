@@ -18,22 +18,32 @@ from .exhibit import Exhibit
 from .folder import NodeFolder, segments_of
 from .reading import on_lattice, read_labels
 
+_FILL_OPACITY = 0.25
+
 
 class EditableCopy:
-    """It starts from the `saved` correction, if there is one, and is saved in `folder`."""
+    """The segmentation node that a reviewer corrects.
+
+    It starts from the `saved` correction, if there is one, and is saved in `folder`.
+    """
 
     def __init__(self, nodes: NodeFolder, exhibit: Exhibit, saved: StoredImage | None, folder: Path) -> None:
         case = exhibit.case
         if case.prediction is None:
             raise ChallengeEvalError("This prediction cannot be read, so there is nothing to correct.")
-        self._nodes, self._case, self._folder = nodes, case, folder
+        self._nodes = nodes
+        self._case = case
+        self._folder = folder
         self._is_blind = exhibit.is_blind
         self.was_saved = False
         self._extent = editable_extent(case)
         structures = editable_structures(case, saved)
-        layers = [LabelLayer(one.mask, {1: structure_title(one.region)}) for one in structures]
+        layers = []
+        for structure in structures:
+            title = structure_title(structure.region)
+            layers.append(LabelLayer(structure.mask, {1: title}))
         self.node = nodes.add_segmentation("Correction", self._extent, layers, is_editable=True)
-        self.node.GetDisplayNode().SetOpacity2DFill(0.25)
+        self.node.GetDisplayNode().SetOpacity2DFill(_FILL_OPACITY)
         self.node.GetDisplayNode().SetVisibility3D(True)  # once the reviewer asks the editor for a surface
         # The editor renumbers labels as it likes, but keeps each segment's id.
         self._structures = dict(zip(segments_of(self.node), structures, strict=True))
@@ -44,16 +54,20 @@ class EditableCopy:
         self._as_saved = _fingerprint(self._masks())
 
     def segment_id(self, region: str) -> str:
-        """That region's segment, or else the first."""
-        matches = [key for key, structure in self._structures.items() if structure.region == region]
-        return (matches or list(self._structures))[0]
+        """The id of that region's segment, or else of the first."""
+        for segment_id, structure in self._structures.items():
+            if structure.region == region:
+                return segment_id
+        return next(iter(self._structures))
 
     @property
     def is_deleted(self) -> bool:
+        """Whether the user has removed the node from the scene."""
         return not self._nodes.scene.IsNodePresent(self.node)
 
     @property
     def is_edited(self) -> bool:
+        """Whether it has unsaved edits."""
         return not self.is_deleted and _fingerprint(self._masks()) != self._as_saved
 
     @property
@@ -81,7 +95,8 @@ class EditableCopy:
         stored = read_labels(self.node)
         masks = []
         for segment_id, found in zip(segments_of(self.node), stored.legend, strict=True):
-            mask = on_lattice(stored.layers[found.layer].mask_of(found.value), self._extent).cropped()
+            own_mask = stored.layers[found.layer].mask_of(found.value)
+            mask = on_lattice(own_mask, self._extent).cropped()
             masks.append((self._saved_as(segment_id, found), mask))
         return masks
 
@@ -100,5 +115,6 @@ def _fingerprint(masks: Masks) -> str:
     for segment, mask in masks:
         if mask.voxels.any():
             voxels = hashlib.sha256(mask.voxels.tobytes()).digest()
-            parts.append((segment, mask.grid.shape, mask.grid.origin_mm.round(2).tolist(), voxels))
+            origin_mm = mask.grid.origin_mm.round(2).tolist()
+            parts.append((segment, mask.grid.shape, origin_mm, voxels))
     return fingerprint(*parts)

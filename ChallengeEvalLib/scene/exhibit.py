@@ -5,14 +5,17 @@ from functools import cached_property
 
 from ..geometry.volume import Volume
 from ..review.opening import OpenCase
+from .colours import structure_colours
 from .layout import Layout
-from .subject import Subject, structure_colours
-from .surfaces import Meshes
+from .subject import Subject
+from .surfaces import ROLES, Meshes
+
+_SAGITTAL_AXIS = 2
 
 
 @dataclass(eq=False)
 class Exhibit:
-    """It keeps what is slow to work out, while nodes come and go."""
+    """An open case with its title. It keeps what is slow to work out, while nodes come and go."""
 
     case: OpenCase
     title: str
@@ -21,7 +24,7 @@ class Exhibit:
 
     @cached_property
     def images(self) -> dict[str, Volume]:
-        """By the titles of their contrasts."""
+        """The case's images, by the titles of their contrasts."""
         titles = self.case.protocol.modalities
         return {titles.get(key, key): image for key, image in self.case.images.items()}
 
@@ -35,10 +38,14 @@ class Exhibit:
 
     @cached_property
     def regions(self) -> list[str]:
+        """The names of the measured regions, or else of the segments that are outlined."""
         if self.case.measured:
             return list(self.case.measured.regions)
-        layers = self.case.outlines("reference") + self.case.outlines("prediction")
-        return list(dict.fromkeys(name for layer in layers for name in layer.names.values()))
+        names: list[str] = []
+        for role in ROLES:
+            for layer in self.case.outlines(role):
+                names.extend(layer.names.values())
+        return list(dict.fromkeys(names))
 
     @cached_property
     def structures(self) -> list[str]:
@@ -47,11 +54,14 @@ class Exhibit:
 
     @cached_property
     def meshes(self) -> Meshes | None:
+        """The surfaces, made on demand. None for a case that was not measured."""
         if not (self.case.measured and self.subject):
             return None
         scale_mm = self.case.protocol.display.error_scale_mm
         return Meshes(self.case.measured, scale_mm, made_last=self.subject.enclosing)
 
     def layout(self, with_plot: bool = False) -> Layout:
-        is_sagittal = self.subject is not None and self.subject.axis == 2
-        return Layout(max(len(self.images), 1), is_upright=is_sagittal, with_plot=with_plot)
+        """The arrangement of views that suits this case's contrasts and plane."""
+        is_sagittal = self.subject is not None and self.subject.axis == _SAGITTAL_AXIS
+        contrasts = max(len(self.images), 1)
+        return Layout(contrasts=contrasts, is_upright=is_sagittal, with_plot=with_plot)

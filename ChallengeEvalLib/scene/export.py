@@ -12,16 +12,20 @@ from ..base.files import replacing
 from ..review.opening import OpenCase
 from .exhibit import Exhibit
 from .layout import THREE_D_VIEW, StockViews
-from .offscreen import OffscreenViews, can_draw, singleton
+from .offscreen import OffscreenViews, can_draw
+from .offscreen_view import singleton
 from .standalone import application_logic
 from .stock_scene import add_to_scene
 from .surfaces import ROLES
 from .viewer import Viewer
 from .views import Views
 
+# Slicer writes no file for a surface without points.
+_EMPTY_SURFACE = '<VTKFile type="PolyData"><PolyData><Piece NumberOfPoints="0"/></PolyData></VTKFile>\n'
+
 
 def export_scene(case: OpenCase, out: Path, with_pictures: bool = True) -> list[Path]:
-    """The files written. Where OpenGL is lacking, there are no pictures among them."""
+    """Writes the case into the folder `out`, and returns the files. Without OpenGL, it draws no pictures."""
     if case.anchor is None:
         raise ChallengeEvalError(case.errors)
     scene = application_logic().GetMRMLScene()
@@ -34,6 +38,12 @@ def export_scene(case: OpenCase, out: Path, with_pictures: bool = True) -> list[
     return written
 
 
+@functools.cache
+def shared_views(draws: bool) -> OffscreenViews:
+    """The process's offscreen views, which are made once, as its scene is."""
+    return OffscreenViews(application_logic(), draws)
+
+
 def _write_scene(scene: Any, views: OffscreenViews, exhibit: Exhibit, out: Path) -> list[Path]:
     views.lay_out(StockViews().description)
     # Without this tag, Slicer would add the saved layout node beside its own, and ignore it.
@@ -44,34 +54,33 @@ def _write_scene(scene: Any, views: OffscreenViews, exhibit: Exhibit, out: Path)
     nodes, table = add_to_scene(scene, exhibit)
     try:
         if table:
-            singleton(scene, "vtkMRMLTableViewNode", "TableView1").SetTableNodeID(table.GetID())
+            table_view = singleton(scene, "vtkMRMLTableViewNode", "TableView1")
+            table_view.SetTableNodeID(table.GetID())
         written = []
         if exhibit.meshes:
-            for side in ROLES:
-                surface = exhibit.meshes.joined(side, exhibit.structures)
-                written.append(_write_surface(surface, out / f"{side}.vtp"))
-        return [*written, _write_bundle(scene, out / "scene.mrb")]
+            for role in ROLES:
+                surface = exhibit.meshes.joined(role, exhibit.structures)
+                written.append(_write_surface(surface, out / f"{role}.vtp"))
+        written.append(_write_bundle(scene, out / "scene.mrb"))
+        return written
     finally:
         nodes.folder.remove()
 
 
 def _write_pictures(scene: Any, views: OffscreenViews, exhibit: Exhibit, out: Path) -> list[Path]:
     viewer = Viewer(scene)
-    views.lay_out(exhibit.layout().description)
+    layout = exhibit.layout()
+    views.lay_out(layout.description)
     try:
-        viewer.show(exhibit, Views(scene, exhibit.layout(), views.size_of(THREE_D_VIEW)))
+        viewer.show(exhibit, Views(scene, layout, views.size_of(THREE_D_VIEW)))
         viewer.views.dress()
         viewer.aim()
         overview = _write_picture(views, out / "overview.png")
         viewer.go_to()
-        return [overview, _write_picture(views, out / "worst-error.png")]
+        worst_error = _write_picture(views, out / "worst-error.png")
+        return [overview, worst_error]
     finally:
         viewer.clear()
-
-
-@functools.cache
-def shared_views(draws: bool) -> OffscreenViews:
-    return OffscreenViews(application_logic(), draws)
 
 
 def _write_picture(views: OffscreenViews, path: Path) -> Path:
@@ -82,7 +91,8 @@ def _write_picture(views: OffscreenViews, path: Path) -> Path:
 
 def _write_surface(surface: Any, path: Path) -> Path:
     """In LPS, as Slicer saves models."""
-    model, storage = slicer.vtkMRMLModelNode(), slicer.vtkMRMLModelStorageNode()
+    model = slicer.vtkMRMLModelNode()
+    storage = slicer.vtkMRMLModelStorageNode()
     model.SetAndObservePolyData(surface)
     with replacing(path) as draft:
         storage.SetFileName(str(draft))
@@ -96,11 +106,8 @@ def _write_surface(surface: Any, path: Path) -> Path:
 def _write_bundle(scene: Any, path: Path) -> Path:
     """Slicer names the bundle's inner folder after its file, so the draft keeps the name."""
     with replacing(path) as draft, tempfile.TemporaryDirectory(prefix=".", dir=path.parent) as folder:
-        if not scene.WriteToMRB(str(Path(folder, path.name))):
+        bundle = Path(folder, path.name)
+        if not scene.WriteToMRB(str(bundle)):
             raise ChallengeEvalError(f"{path}: it cannot be written. Check the free space.")
-        Path(folder, path.name).replace(draft)
+        bundle.replace(draft)
     return path
-
-
-# Slicer writes no file for a surface without points.
-_EMPTY_SURFACE = '<VTKFile type="PolyData"><PolyData><Piece NumberOfPoints="0"/></PolyData></VTKFile>\n'

@@ -6,7 +6,10 @@ MOST_SIDE_BY_SIDE = 4
 SLICE_VIEWS = tuple(f"ChallengeEval{number}" for number in range(1, MOST_SIDE_BY_SIDE + 1))
 THREE_D_VIEW = "ChallengeEval3D"
 PLOT_VIEW = "ChallengeEvalPlot"
-_VIEW_GROUP = 73
+OWN_VIEW_HEX = "#8c99a6"
+_VIEW_GROUP = 73  # Slicer moves only the views of one group together
+_PLANE_COUNT = 3
+_SPLIT_SIZE_PER_SHARE = 100
 
 
 @dataclass(frozen=True)
@@ -25,37 +28,40 @@ class Layout:
 
     @property
     def slice_views(self) -> tuple[str, ...]:
-        return SLICE_VIEWS[: self.contrasts if self.is_side_by_side else 3]
+        """The names of its slice views."""
+        if self.is_side_by_side:
+            return SLICE_VIEWS[: self.contrasts]
+        return SLICE_VIEWS[:_PLANE_COUNT]
 
     def axes(self, main_axis: int) -> list[int]:
         """The standard axis that each slice view looks along."""
         if self.is_side_by_side:
             return [main_axis] * len(self.slice_views)
-        return [main_axis, *(axis for axis in (2, 1, 0) if axis != main_axis)]
+        other_axes = [axis for axis in (2, 1, 0) if axis != main_axis]
+        return [main_axis, *other_axes]
 
     @property
     def description(self) -> str:
-        """In the XML of Slicer's layout node."""
-        slices = [
-            _view("vtkMRMLSliceNode", name, viewlabel=name[-1], viewcolor="#8c99a6", viewgroup=_VIEW_GROUP)
-            for name in self.slice_views
-        ]
+        """The arrangement, in the XML of Slicer's layout node."""
+        case_views = self._describe_case_views()
+        if not self.with_plot:
+            return case_views
+        plot = _view("vtkMRMLPlotViewNode", PLOT_VIEW, viewlabel="P")
+        return _column([case_views, plot], shares=[7, 3])
+
+    def _describe_case_views(self) -> str:
+        slices = [_slice_view(name) for name in self.slice_views]
         three_d = _view("vtkMRMLViewNode", self.three_d_view, viewlabel="3D", viewgroup=_VIEW_GROUP)
         if not self.is_side_by_side:
-            beside = _split("vertical", (three_d, 3), (_even("horizontal", slices[1:]), 2))
-            case = _split("horizontal", (slices[0], 11), (beside, 9))
-        elif self.is_upright:
-            case = _split("horizontal", (_even("horizontal", slices), 2 * len(slices)), (three_d, 3))
-        elif len(slices) == MOST_SIDE_BY_SIDE:
-            rows = [_even("horizontal", slices[:2]), _even("horizontal", slices[2:])]
-            case = _split("horizontal", (_even("vertical", rows), 2), (three_d, 1))
-        else:
-            case = _even(
-                "vertical", [_even("horizontal", slices[:2]), _even("horizontal", [*slices[2:], three_d])]
-            )
-        if not self.with_plot:
-            return case
-        return _split("vertical", (case, 7), (_view("vtkMRMLPlotViewNode", PLOT_VIEW, viewlabel="P"), 3))
+            return _three_planes(slices, three_d)
+        if self.is_upright:
+            return _row([_row(slices), three_d], shares=[2 * len(slices), 3])
+        upper_row = _row(slices[:2])
+        if len(slices) == MOST_SIDE_BY_SIDE:
+            square = _column([upper_row, _row(slices[2:])])
+            return _row([square, three_d], shares=[2, 1])
+        lower_row = _row([*slices[2:], three_d])
+        return _column([upper_row, lower_row])
 
 
 class StockViews(Layout):
@@ -72,17 +78,37 @@ class StockViews(Layout):
         return [0, 1, 2]
 
 
+def _three_planes(slices: list[str], three_d: str) -> str:
+    """The main plane at the left. Beside it the 3D view, over the other two planes."""
+    main_plane, *other_planes = slices
+    beside = _column([three_d, _row(other_planes)], shares=[3, 2])
+    return _row([main_plane, beside], shares=[11, 9])
+
+
+def _slice_view(name: str) -> str:
+    return _view("vtkMRMLSliceNode", name, viewlabel=name[-1], viewcolor=OWN_VIEW_HEX, viewgroup=_VIEW_GROUP)
+
+
 def _view(kind: str, tag: str, **properties: object) -> str:
-    defaults = "".join(
-        f'<property name="{key}" action="default">{value}</property>' for key, value in properties.items()
-    )
+    defaults = ""
+    for key, value in properties.items():
+        defaults += f'<property name="{key}" action="default">{value}</property>'
     return f'<view class="{kind}" singletontag="{tag}">{defaults}</view>'
 
 
-def _split(direction: str, *shares: tuple[str, int]) -> str:
-    items = "".join(f'<item splitSize="{100 * share}">{content}</item>' for content, share in shares)
+def _row(contents: list[str], shares: list[int] | None = None) -> str:
+    return _split("horizontal", contents, shares)
+
+
+def _column(contents: list[str], shares: list[int] | None = None) -> str:
+    return _split("vertical", contents, shares)
+
+
+def _split(direction: str, contents: list[str], shares: list[int] | None) -> str:
+    """Divides the room among `contents` in proportion to `shares`, or else evenly."""
+    if shares is None:
+        shares = [1] * len(contents)
+    items = ""
+    for content, share in zip(contents, shares, strict=True):
+        items += f'<item splitSize="{_SPLIT_SIZE_PER_SHARE * share}">{content}</item>'
     return f'<layout type="{direction}" split="true">{items}</layout>'
-
-
-def _even(direction: str, contents: list[str]) -> str:
-    return _split(direction, *((content, 1) for content in contents))

@@ -14,34 +14,39 @@ from ..scoring.measurement import MeasuredRegion, Measurement
 
 ERROR_ARRAY = "Signed error (mm)"
 REGION_ARRAY = "Region"  # the row of the results table
+_PADDING_VOXELS = 1  # around a mask, so that its surface closes
+_UNMEASURED = -1
+_SMOOTHING_ITERATIONS = 20
+_SMOOTHING_PASS_BAND = 0.02
 
 
-def structure_surface(measured: Measurement, name: str, side: str, failure_mm: float) -> Any:
-    """One side of one structure as vtkPolyData in RAS; empty if that side lacks it.
+def structure_surface(measured: Measurement, name: str, role: str, failure_mm: float) -> Any:
+    """A structure of the "reference" or the "prediction" as vtkPolyData in RAS; empty if that lacks it.
 
     Positive values mean that the prediction is too large. `failure_mm` colours a missed or spurious
     structure where the protocol gives that no distance.
     """
     region = measured.regions[name]
     reference, prediction = region.masks()
-    mask = prediction if side == "prediction" else reference
+    mask = prediction if role == "prediction" else reference
     if not mask.voxels.any():
         return vtk.vtkPolyData()
     surface = _contour(mask)
     if region.result.status == "ok":
-        errors = _errors(region, side, mask, _vertex_indices(surface))
+        errors_mm = _vertex_errors(region, role, mask, _vertex_indices(surface))
     else:
-        size = region.result.values["hd_mm"] or failure_mm
-        errors = np.full(surface.GetNumberOfPoints(), size if side == "prediction" else -size)
+        errors_mm = np.full(surface.GetNumberOfPoints(), _failure_error(region, role, failure_mm))
     surface = _in_patient(_smoothed(surface), mask)
     row = list(measured.regions).index(name)
-    surface.GetPointData().SetScalars(_named(ERROR_ARRAY, errors))
-    surface.GetPointData().AddArray(_named(REGION_ARRAY, np.full(len(errors), row, np.int32)))
+    rows = np.full(len(errors_mm), row, np.int32)
+    point_data = surface.GetPointData()
+    point_data.SetScalars(_vtk_array(ERROR_ARRAY, errors_mm))
+    point_data.AddArray(_vtk_array(REGION_ARRAY, rows))
     return surface
 
 
 def joined(surfaces: Iterable[Any]) -> Any:
-    """One vtkPolyData that holds them all."""
+    """Joins surfaces into one vtkPolyData, which is empty if there are none."""
     append = vtk.vtkAppendPolyData()
     append.AddInputData(vtk.vtkPolyData())
     for surface in surfaces:
@@ -51,14 +56,15 @@ def joined(surfaces: Iterable[Any]) -> Any:
 
 
 def image_data(voxels: Array, image: Any = None, copy: bool = True) -> Any:
-    """A (k, j, i) array, in a new vtkImageData or the one given. Without `copy`, they may share memory."""
-    image = vtk.vtkImageData() if image is None else image
+    """Puts a (k, j, i) array in a new vtkImageData or the one given. Without `copy`, they may share it."""
+    if image is None:
+        image = vtk.vtkImageData()
     image.SetDimensions(voxels.shape[::-1])
-    image.GetPointData().SetScalars(_named("Voxels", voxels.ravel(), copy))
+    image.GetPointData().SetScalars(_vtk_array("Voxels", voxels.ravel(), copy=copy))
     return image
 
 
-def _named(name: str, values: Array, copy: bool = True) -> Any:
+def _vtk_array(name: str, values: Array, copy: bool = True) -> Any:
     array = numpy_support.numpy_to_vtk(values, deep=copy)
     array.SetName(name)
     return array
@@ -66,34 +72,56 @@ def _named(name: str, values: Array, copy: bool = True) -> Any:
 
 def _vertex_indices(surface: Any) -> Array:
     """In the mask's (k, j, i) indices, without the padding that closed the surface."""
-    return numpy_support.vtk_to_numpy(surface.GetPoints().GetData())[:, ::-1] - 1
+    padded_ijk = numpy_support.vtk_to_numpy(surface.GetPoints().GetData())
+    return padded_ijk[:, ::-1] - _PADDING_VOXELS
 
 
-def _errors(region: MeasuredRegion, side: str, mask: Volume, vertices: Array) -> Array:
-    """Gives each vertex the signed distance of the nearest measured boundary voxel.
+def _failure_error(region: MeasuredRegion, role: str, failure_mm: float) -> float:
+    """A spurious structure is too large all over, and a missed one too small."""
+    size_mm = region.result.values["hd_mm"] or failure_mm
+    return size_mm if role == "prediction" else -size_mm
 
-    A vertex lies halfway between a voxel of the mask and one outside it. The former is nearly always a
-    measured one, and can be looked up. Only where boundaries are found within slices is a search needed.
-    """
-    boundary = getattr(region.comparison, side).boundary
+
+def _vertex_errors(region: MeasuredRegion, role: str, mask: Volume, vertices: Array) -> Array:
+    """Gives each vertex the signed distance of the nearest measured boundary voxel."""
+    boundary = getattr(region.comparison, role).boundary
     signed_mm = region.comparison.signed_mm(boundary)
-    indices = boundary.indices - mask.start_in(region.label_pair.grid)
-    # One more along each axis, which also answers for the index -1.
-    numbers = np.full(np.add(mask.grid.shape, 1), -1, np.int32)
-    numbers[tuple(indices.T)] = np.arange(len(indices))
-    below = numbers[tuple(np.floor(vertices).astype(int).T)]
-    above = numbers[tuple(np.ceil(vertices).astype(int).T)]
-    nearest = np.maximum(below, above)
-    if (is_unmeasured := nearest < 0).any():
-        spacing = mask.grid.spacing_mm
-        tree = cKDTree(indices * spacing, balanced_tree=False)
-        nearest[is_unmeasured] = tree.query(vertices[is_unmeasured] * spacing)[1]
+    boundary_indices = boundary.indices - mask.start_in(region.label_pair.grid)
+    nearest = _nearest_boundary_voxels(vertices, boundary_indices, mask)
     return signed_mm[nearest]
 
 
+def _nearest_boundary_voxels(vertices: Array, boundary_indices: Array, mask: Volume) -> Array:
+    """For each vertex, the nearest row of `boundary_indices`. Both are (n, 3) indices of the mask.
+
+    A vertex lies halfway between a voxel of the mask and one outside it, so rounding it down and up gives
+    those two. The one in the mask is nearly always a measured boundary voxel, and a volume that holds each
+    such voxel's row answers for it. The other reads -1 there, so the larger answer is the right one.
+    Only where boundaries are found within slices can both read -1, and only those vertices need a search.
+    """
+    # One more along each axis, which also answers for the index -1.
+    rows = np.full(np.add(mask.grid.shape, 1), _UNMEASURED, np.int32)
+    rows[tuple(boundary_indices.T)] = np.arange(len(boundary_indices))
+    row_below = _values_at(rows, np.floor(vertices))
+    row_above = _values_at(rows, np.ceil(vertices))
+    nearest = np.maximum(row_below, row_above)
+    needs_search = nearest == _UNMEASURED
+    if needs_search.any():
+        spacing_mm = mask.grid.spacing_mm
+        search = cKDTree(boundary_indices * spacing_mm, balanced_tree=False)
+        _, found_rows = search.query(vertices[needs_search] * spacing_mm)
+        nearest[needs_search] = found_rows
+    return nearest
+
+
+def _values_at(voxels: Array, indices: Array) -> Array:
+    return voxels[tuple(indices.astype(int).T)]
+
+
 def _contour(mask: Volume) -> Any:
+    padded = image_data(np.pad(mask.voxels, _PADDING_VOXELS).astype(np.uint8))
     contour = vtk.vtkDiscreteFlyingEdges3D()
-    contour.SetInputData(image_data(np.pad(mask.voxels, 1).astype(np.uint8)))
+    contour.SetInputData(padded)
     contour.SetValue(0, 1)
     contour.ComputeNormalsOff()
     contour.ComputeScalarsOff()
@@ -105,16 +133,18 @@ def _smoothed(surface: Any) -> Any:
     """It moves the vertices and keeps their order."""
     smoother = vtk.vtkWindowedSincPolyDataFilter()
     smoother.SetInputData(surface)
-    smoother.SetNumberOfIterations(20)
-    smoother.SetPassBand(0.02)
+    smoother.SetNumberOfIterations(_SMOOTHING_ITERATIONS)
+    smoother.SetPassBand(_SMOOTHING_PASS_BAND)
     smoother.NormalizeCoordinatesOn()
     smoother.Update()
     return smoother.GetOutput()
 
 
 def _in_patient(surface: Any, mask: Volume) -> Any:
-    points_ras = lps_to_ras(mask.grid.to_lps(_vertex_indices(surface)))
-    surface.GetPoints().SetData(_named("Points", points_ras))
+    """Moves the surface from the mask's indices to RAS, and gives it outward normals."""
+    points_lps = mask.grid.to_lps(_vertex_indices(surface))
+    points_ras = lps_to_ras(points_lps)
+    surface.GetPoints().SetData(_vtk_array("Points", points_ras))
     if np.linalg.det(mask.grid.ijk_to_ras) < 0:  # a mirroring turns the triangles inside out
         reverse = vtk.vtkReverseSense()
         reverse.SetInputData(surface)

@@ -25,30 +25,51 @@ _module_logics: list[Any] = []  # the application logic holds them only weakly
 
 
 def application_logic() -> Any:
-    return slicer.app.applicationLogic() if hasattr(slicer, "app") else own_logic()
+    """The desktop's application logic, or outside Slicer our own. Either has a scene."""
+    if hasattr(slicer, "app"):
+        return slicer.app.applicationLogic()
+    return own_logic()
 
 
 @functools.cache
 def own_logic() -> Any:
-    folder = tempfile.mkdtemp(prefix="challenge-eval-")
-    atexit.register(shutil.rmtree, folder, ignore_errors=True)
-    Path(folder, "share", "ColorFiles").mkdir(parents=True)  # Slicer warns if it is not there
+    """Sets up an application logic and its scene with slicer-core alone, once for the process."""
+    folder = _make_home_folder()
     if sys.platform == "linux" and not os.environ.get("DISPLAY"):
         os.environ.setdefault("VTK_DEFAULT_OPENGL_WINDOW", "vtkEGLRenderWindow")
-    scene, logic = slicer.vtkMRMLScene(), slicer.vtkSlicerApplicationLogic()
+    scene = slicer.vtkMRMLScene()
+    logic = slicer.vtkSlicerApplicationLogic()
     logic.SetMRMLScene(scene)
     logic.SetTemporaryPath(folder)
     logic.SetHomeDirectory(folder)
     logic.SetShareDirectory("share")
     logic.SetSliceLogics(vtk.vtkCollection())
     logic.SetViewLogics(vtk.vtkCollection())
-    cache, transfers = slicer.vtkCacheManager(), slicer.vtkDataIOManager()  # to read and write a bundle
-    cache.SetRemoteCacheDirectory(str(Path(folder, "cache")))
+    _enable_bundles(scene, cache_folder=Path(folder, "cache"))
+    scene.GetSubjectHierarchyNode()  # the first call makes it
+    slicer.vtkMRMLSliceNode.AddDefaultSliceOrientationPresets(scene, True)
+    _add_module_logics(logic, scene)
+    return logic
+
+
+def _make_home_folder() -> str:
+    folder = tempfile.mkdtemp(prefix="challenge-eval-")
+    atexit.register(shutil.rmtree, folder, ignore_errors=True)
+    Path(folder, "share", "ColorFiles").mkdir(parents=True)  # Slicer warns if it is not there
+    return folder
+
+
+def _enable_bundles(scene: Any, cache_folder: Path) -> None:
+    """A scene needs both of these managers to read and write a bundle."""
+    cache = slicer.vtkCacheManager()
+    transfers = slicer.vtkDataIOManager()
+    cache.SetRemoteCacheDirectory(str(cache_folder))
     transfers.SetCacheManager(cache)
     scene.SetCacheManager(cache)
     scene.SetDataIOManager(transfers)
-    scene.GetSubjectHierarchyNode()
-    slicer.vtkMRMLSliceNode.AddDefaultSliceOrientationPresets(scene, True)
+
+
+def _add_module_logics(logic: Any, scene: Any) -> None:
     for name, kind in _LOGICS.items():
         module = getattr(slicer, kind)()
         module.SetMRMLApplicationLogic(logic)
@@ -56,4 +77,3 @@ def own_logic() -> Any:
         logic.SetModuleLogic(name, module)
         _module_logics.append(module)
     logic.SetColorLogic(logic.GetModuleLogic("Colors"))
-    return logic

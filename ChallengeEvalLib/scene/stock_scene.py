@@ -46,6 +46,7 @@ class CopyForSaving:
             self._nodes.folder.hide()
 
     def remove(self) -> None:
+        """Takes the copy out of the scene, and puts the views back as they were."""
         self._nodes.folder.remove()
         self._restore_views()
 
@@ -55,11 +56,13 @@ class CopyForSaving:
 
 
 def _copies_of_stock_views(scene: Any) -> list[tuple[Any, Any]]:
+    """Each node of the stock views, with a copy of it as it is now."""
     views = StockViews()
     copies = []
     for name in (*views.slice_views, views.three_d_view):
         for kind in _VIEW_KINDS:
-            if node := scene.GetSingletonNode(name, kind):
+            node = scene.GetSingletonNode(name, kind)
+            if node:
                 copy = getattr(slicer, kind)()
                 copy.Copy(node)
                 copies.append((node, copy))

@@ -1,23 +1,22 @@
-"""What is being judged in a case: where it lies, and which colour each structure has."""
+"""What is being judged in a case, and where it lies."""
 
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
-from ..base.palette import NOT_SCORED_HEX, PREDICTION_HEX, STRUCTURE_HEXES, looks_like_reference
 from ..geometry.grid import Array, Grid
 from ..geometry.orientation import plane_axis, standard_grid
 from ..review.opening import LabelLayer, OpenCase
-from ..scoring.regions.discs import NOT_SCORED
 from ..scoring.thumbnail import shown_axis
 
 _MOST_SAMPLES = 2**21  # per layer
 _ENCLOSING_VOLUMES = 5  # times the largest structure inside
 _ORGANS_IN_A_BODY = 3
+_TELLING_AREA_SHARE = 0.25  # of the fullest slice's area
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class Subject:
     """A sample of each structure's voxels, which is quick to take and enough to aim and window by."""
 
@@ -28,99 +27,105 @@ class Subject:
 
     @classmethod
     def of(cls, case: OpenCase) -> "Subject | None":
-        """None if neither a mask nor an image could be read."""
-        plane, anchor = case.protocol.display.plane, case.anchor
+        """Samples the reference, or the prediction if there is no reference with a structure.
+
+        None if neither a mask nor an image could be read.
+        """
+        plane = case.protocol.display.plane
+        anchor = case.anchor
         if anchor is None:
-            if not case.images:
-                return None
-            lattice = standard_grid(next(iter(case.images.values())).grid)
-            return cls(lattice, plane_axis(plane, lattice), {}, frozenset())
+            return cls._of_first_image(case)
+        role = "reference" if case.reference and anchor.segments else "prediction"
         samples: dict[str, Array] = {}
         voxel_counts: dict[str, int] = {}
-        side = "reference" if case.reference and anchor.segments else "prediction"
-        for layer in case.outlines(side):
-            step = max(int(np.ceil((layer.labels.voxels.size / _MOST_SAMPLES) ** (1 / 3))), 1)
-            for name, indices in _sampled(layer, step).items():
+        for layer in case.outlines(role):
+            step = _sampling_step(layer)
+            for name, indices in _sample_structures(layer, step).items():
                 if name not in case.protocol.part_regions:
                     samples[name] = indices + layer.labels.start_in(anchor.extent)
                     voxel_counts[name] = len(indices) * step**3
-        return cls(anchor.extent, shown_axis(anchor, plane), samples, _enclosing(samples, voxel_counts))
+        return cls(
+            lattice=anchor.extent,
+            axis=shown_axis(anchor, plane),
+            samples=samples,
+            enclosing=_find_enclosing(samples, voxel_counts),
+        )
+
+    @classmethod
+    def _of_first_image(cls, case: OpenCase) -> "Subject | None":
+        if not case.images:
+            return None
+        image = next(iter(case.images.values()))
+        lattice = standard_grid(image.grid)
+        axis = plane_axis(case.protocol.display.plane, lattice)
+        return cls(lattice=lattice, axis=axis, samples={}, enclosing=frozenset())
 
     @cached_property
     def indices(self) -> Array:
-        """The sampled voxels that the views should hold. A body outline's are not among them."""
+        """The sampled voxels that the views should hold, as (n, 3). A body outline's are not among them."""
         names = set(self.samples)
-        if len(names - self.enclosing) >= _ORGANS_IN_A_BODY:
-            names -= self.enclosing
-        return np.concatenate([np.empty((0, 3), int), *(self.samples[name] for name in names)])
+        inner_names = names - self.enclosing
+        if len(inner_names) >= _ORGANS_IN_A_BODY:
+            names = inner_names
+        if not names:
+            return np.empty((0, 3), int)
+        return np.concatenate([self.samples[name] for name in names])
 
     @cached_property
     def box(self) -> Grid:
-        indices = self.indices
-        if not len(indices):
+        """The smallest box of the lattice that holds `indices`; all of it if there are none."""
+        if not len(self.indices):
             return self.lattice
-        return self.lattice.part(indices.min(axis=0), np.ptp(indices, axis=0) + 1)
+        start = self.indices.min(axis=0)
+        shape = np.ptp(self.indices, axis=0) + 1
+        return self.lattice.part(start, shape)
 
     def telling_slice(self, axis: int) -> int:
-        """An index of `box`: the middle one, unless that passes between the structures."""
-        positions, areas = np.unique(self.indices[:, axis], return_counts=True)
+        """The slice to show, as an index of `box`: the middle one, unless that passes between structures."""
         middle = self.box.shape[axis] // 2
-        if not len(positions):
+        if not len(self.indices):
             return middle
-        positions -= positions[0]
-        is_full_enough = areas >= areas.max() / 4
-        candidates = positions[is_full_enough]
-        return int(candidates[np.abs(candidates - middle).argmin()])
+        slices_of_lattice, areas = np.unique(self.indices[:, axis], return_counts=True)
+        slices_of_box = slices_of_lattice - slices_of_lattice[0]
+        is_full_enough = areas >= areas.max() * _TELLING_AREA_SHARE
+        candidates = slices_of_box[is_full_enough]
+        nearest = np.abs(candidates - middle).argmin()
+        return int(candidates[nearest])
 
 
-def structure_colours(case: OpenCase) -> dict[str, str]:
-    """By name: the file's own colour, or else one that goes by the label and so holds from case to case."""
-    if case.protocol.part_regions:  # one structure, and its parts
-        return {region.name: PREDICTION_HEX for region in case.protocol.stated_regions}
-    if case.measured and case.protocol.regions.disc_levels:
-        levels = enumerate(case.protocol.regions.disc_levels, 1)
-        return {name: numbered_colour(level) for level, name in levels} | {NOT_SCORED: NOT_SCORED_HEX}
-    sides = (
-        [case.measured.split.reference, case.measured.split.prediction] if case.measured else [case.anchor]
-    )
-    segments = [segment for side in sides if side for segment in side.segments]
-    colours: dict[str, str] = {}
-    for segment in segments:
-        if segment.colour and not looks_like_reference(segment.colour):
-            colours.setdefault(segment.title, segment.colour)
-    numbers_taken: set[int] = set()
-    for segment in segments:
-        if segment.title not in colours:
-            number = segment.number
-            while number in numbers_taken:  # layers reuse label values
-                number += 1
-            numbers_taken.add(number)
-            colours[segment.title] = numbered_colour(number)
-    return colours
+def _sampling_step(layer: LabelLayer) -> int:
+    """The smallest step along each axis that leaves few enough voxels."""
+    excess = layer.labels.voxels.size / _MOST_SAMPLES
+    step = int(np.ceil(excess ** (1 / 3)))
+    return max(step, 1)
 
 
-def numbered_colour(number: int) -> str:
-    return STRUCTURE_HEXES[(number - 1) % len(STRUCTURE_HEXES)]
-
-
-def _sampled(layer: LabelLayer, step: int) -> dict[str, Array]:
+def _sample_structures(layer: LabelLayer, step: int) -> dict[str, Array]:
     """Every `step`th voxel along each axis, by structure. One that falls between them is left out."""
     voxels = layer.labels.voxels[::step, ::step, ::step]
     indices = np.argwhere(voxels)
     labels = voxels[tuple(indices.T)]
-    found = {name: indices[labels == label] * step for label, name in layer.names.items()}
-    return {name: sample for name, sample in found.items() if len(sample)}
+    labels_by_name = {name: label for label, name in layer.names.items()}
+    samples = {}
+    for name, label in labels_by_name.items():
+        sample = indices[labels == label] * step
+        if len(sample):
+            samples[name] = sample
+    return samples
 
 
-def _enclosing(samples: dict[str, Array], voxel_counts: dict[str, int]) -> frozenset[str]:
+def _find_enclosing(samples: dict[str, Array], voxel_counts: dict[str, int]) -> frozenset[str]:
     """The structures whose box holds the centres of most others, and that are far larger than those."""
-    names = list(samples)
-    centres = np.array([samples[name].mean(axis=0) for name in names])
-    sizes = np.array([voxel_counts[name] for name in names])
+    centres = np.array([sample.mean(axis=0) for sample in samples.values()])
+    sizes = np.array([voxel_counts[name] for name in samples])
+    other_count = len(samples) - 1
     enclosing = set()
-    for name, size in zip(names, sizes, strict=True):
-        is_inside = ((centres >= samples[name].min(axis=0)) & (centres <= samples[name].max(axis=0))).all(1)
-        held = np.count_nonzero(is_inside & (sizes * _ENCLOSING_VOLUMES <= size))
-        if held > (len(names) - 1) / 2:
+    for name, sample in samples.items():
+        low = sample.min(axis=0)
+        high = sample.max(axis=0)
+        is_inside = np.all((centres >= low) & (centres <= high), axis=1)
+        is_far_smaller = sizes * _ENCLOSING_VOLUMES <= voxel_counts[name]
+        held_count = np.count_nonzero(is_inside & is_far_smaller)
+        if held_count > other_count / 2:
             enclosing.add(name)
     return frozenset(enclosing)

@@ -15,66 +15,92 @@ from .mesh import ERROR_ARRAY, joined, structure_surface
 
 ROLES = ("reference", "prediction")
 _SEE_THROUGH_OPACITY = 0.08
+_AMBIENT_LIGHT = 0.25
+_DIFFUSE_LIGHT = 0.75
 _LEGEND_PX = 32
+_LEGEND_LENGTH_SHARE = 0.8  # of the view's width
+_LEGEND_POSITION = (0.5, 0.02)  # centred, at the foot of the view
+_LEGEND_LABEL_COUNT = 5
 
 
 class Meshes:
-    """Both sides of each structure that has been made so far. They outlast the nodes that show them."""
+    """Both surfaces of each structure that has been made so far. They outlast the nodes that show them.
+
+    `waiting` names the others: the worst first, and those in `made_last` at the end.
+    """
 
     def __init__(self, measured: Measurement, scale_mm: float, made_last: Collection[str] = ()) -> None:
-        self._measured, self.scale_mm = measured, scale_mm
-        names = [
-            one.region for one in worst_first([region.result for region in measured.structures.values()])
-        ]
+        self._measured = measured
+        self.scale_mm = scale_mm  # the error that gets the strongest colour
+        results = [region.result for region in measured.structures.values()]
+        names = [result.region for result in worst_first(results)]
         self.waiting = sorted(names, key=lambda name: name in made_last)
-        self._made: dict[str, dict[str, Any]] = {}
+        self._made: dict[str, dict[str, Any]] = {}  # by structure, then by role
 
     def make(self, name: str) -> None:
-        if name in self.waiting:
-            self._made[name] = {
-                side: structure_surface(self._measured, name, side, self.scale_mm) for side in ROLES
-            }
-            self.waiting.remove(name)
+        """Makes that structure's two surfaces, if it is still waiting."""
+        if name not in self.waiting:
+            return
+        surfaces = {}
+        for role in ROLES:
+            surfaces[role] = structure_surface(self._measured, name, role, failure_mm=self.scale_mm)
+        self._made[name] = surfaces
+        self.waiting.remove(name)
 
     def make_all(self) -> None:
         for name in list(self.waiting):
             self.make(name)
 
-    def joined(self, side: str, names: Collection[str]) -> Any:
-        """Those of the named structures that are ready, in the table's order."""
-        ready = [name for name in self._measured.structures if name in names and name in self._made]
-        return joined(self._made[name][side] for name in ready)
+    def joined(self, role: str, names: Collection[str]) -> Any:
+        """One vtkPolyData of those named structures that are ready, in the table's order."""
+        surfaces = []
+        for name in self._measured.structures:
+            if name in names and name in self._made:
+                surfaces.append(self._made[name][role])
+        return joined(surfaces)
 
 
 class SurfaceNodes:
-    """The outer surface shows: the prediction's where that is too large, and otherwise the reference's."""
+    """A model node for each role, and their legend.
+
+    The outer surface shows: the prediction's where that is too large, and otherwise the reference's.
+    """
 
     def __init__(self, folder: NodeFolder, meshes: Meshes) -> None:
-        self._folder, self._meshes = folder, meshes
+        self._folder = folder
+        self._meshes = meshes
         self._colours = self._add_colours()
-        self.models = {side: self._add_model(f"{side} surface") for side in ROLES}
-        self.see_through: dict[str, Any] = {}
+        self.models = {role: self._add_model(f"{role} surface") for role in ROLES}
+        self.see_through: dict[str, Any] = {}  # by role, once a structure needs them
         self.legend = self._add_legend()
 
     def show(self, solid: Collection[str], see_through: Collection[str]) -> None:
-        """The named structures, as far as their meshes are ready."""
+        """Shows the named structures, as far as their meshes are ready."""
         if see_through and not self.see_through:
-            for side in ROLES:
-                self.see_through[side] = self._add_model(f"{side} outer surface")
-                self.see_through[side].GetDisplayNode().SetOpacity(_SEE_THROUGH_OPACITY)
-        for models, names in ((self.models, solid), (self.see_through, see_through)):
-            for side, model in models.items():
-                model.SetAndObservePolyData(self._meshes.joined(side, names))
-                model.GetDisplayNode().SetActiveScalar(ERROR_ARRAY, vtk.vtkAssignAttribute.POINT_DATA)
+            self._add_see_through_models()
+        self._fill(self.models, solid)
+        self._fill(self.see_through, see_through)
 
     def fit_legend(self, view_height_px: int) -> None:
-        """Slicer sizes it, and its text, as a share of the view."""
-        self.legend.SetSize(_LEGEND_PX / view_height_px, 0.8)
+        """Keeps the legend's height in pixels. Slicer sizes it, and its text, as a share of the view."""
+        self.legend.SetSize(_LEGEND_PX / view_height_px, _LEGEND_LENGTH_SHARE)
+
+    def _fill(self, models: dict[str, Any], names: Collection[str]) -> None:
+        for role, model in models.items():
+            model.SetAndObservePolyData(self._meshes.joined(role, names))
+            model.GetDisplayNode().SetActiveScalar(ERROR_ARRAY, vtk.vtkAssignAttribute.POINT_DATA)
+
+    def _add_see_through_models(self) -> None:
+        for role in ROLES:
+            model = self._add_model(f"{role} outer surface")
+            self.see_through[role] = model
+            model.GetDisplayNode().SetOpacity(_SEE_THROUGH_OPACITY)
 
     def _add_colours(self) -> Any:
         node = self._folder.add("vtkMRMLProceduralColorNode", "colours", is_listed=False)
         node.SetType(slicer.vtkMRMLColorTableNode.User)
-        values = np.linspace(-self._meshes.scale_mm, self._meshes.scale_mm, len(ERROR_HEXES))
+        scale_mm = self._meshes.scale_mm
+        values = np.linspace(-scale_mm, scale_mm, len(ERROR_HEXES))
         for value, colour in zip(values, ERROR_HEXES, strict=True):
             node.GetColorTransferFunction().AddRGBPoint(value, *rgb(colour))
         return node
@@ -86,8 +112,8 @@ class SurfaceNodes:
         display.SetScalarRange(-self._meshes.scale_mm, self._meshes.scale_mm)
         display.SetAndObserveColorNodeID(self._colours.GetID())
         display.SetScalarVisibility(True)
-        display.SetAmbient(0.25)
-        display.SetDiffuse(0.75)
+        display.SetAmbient(_AMBIENT_LIGHT)
+        display.SetDiffuse(_DIFFUSE_LIGHT)
         return model
 
     def _add_legend(self) -> Any:
@@ -96,9 +122,9 @@ class SurfaceNodes:
         legend.SetTitleText("too small  (mm)  too large")
         legend.SetLabelFormat("%.3g")
         legend.SetVisibility2D(False)
-        legend.SetNumberOfLabels(5)
+        legend.SetNumberOfLabels(_LEGEND_LABEL_COUNT)
         legend.SetOrientation(legend.Horizontal)
-        legend.SetPosition(0.5, 0.02)
+        legend.SetPosition(*_LEGEND_POSITION)
         for text in (legend.GetTitleTextProperty(), legend.GetLabelTextProperty()):
             text.SetFontFamilyToArial()
         return legend

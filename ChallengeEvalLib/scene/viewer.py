@@ -44,11 +44,12 @@ class Viewer:
 
     @property
     def contrasts(self) -> list[str]:
+        """The titles of the images on show."""
         return list(self.nodes.volumes) if self.nodes else []
 
     @property
     def contrast(self) -> str:
-        """The one in the first view."""
+        """The title of the image in the first view; empty if there is none."""
         if self.choices.contrast in self.contrasts:
             return self.choices.contrast
         return next(iter(self.contrasts), "")
@@ -56,32 +57,43 @@ class Viewer:
     @property
     def alone(self) -> str:
         """The only region on show, if any: the chosen one, in a case that has it."""
-        return self.choices.alone if self.exhibit and self.choices.alone in self.exhibit.regions else ""
+        if self.exhibit and self.choices.alone in self.exhibit.regions:
+            return self.choices.alone
+        return ""
 
     @property
     def has_own_colours(self) -> bool:
         """Whether this case's predicted structures can be told apart by colour."""
-        return bool(self.exhibit and len(self.exhibit.structures) > 1 and not self.exhibit.team_colour)
+        if self.exhibit is None or self.exhibit.team_colour:
+            return False
+        return len(self.exhibit.structures) > 1
 
     def show(self, exhibit: Exhibit, views: Views, folder: NodeFolder | None = None) -> None:
         """Replaces the nodes, which are private without `folder`. The views stay where they are."""
         self.clear()
-        self.exhibit, self.views = exhibit, views
-        folder = folder or views.private_folder()
-        self.nodes = CaseNodes(folder, exhibit.case, exhibit.meshes, exhibit.is_blind)
+        self.exhibit = exhibit
+        self.views = views
+        if folder is None:
+            folder = views.private_folder()
+        self.nodes = CaseNodes(folder, exhibit.case, meshes=exhibit.meshes, is_blind=exhibit.is_blind)
         if exhibit.subject:
             self.windows.prepare(exhibit.images, exhibit.subject)
-        self.nodes.add_images(exhibit.images, {title: self.windows.window(title) for title in exhibit.images})
+        windows = {title: self.windows.window(title) for title in exhibit.images}
+        self.nodes.add_images(exhibit.images, windows)
         if self.nodes.surfaces:
-            self.nodes.surfaces.fit_legend(views.three_d_size[1])
+            _, height_px = views.three_d_size
+            self.nodes.surfaces.fit_legend(height_px)
         self.apply_choices()
         self._mark(self.alone)
 
     def clear(self) -> None:
+        """Removes the case's nodes. The reviewer's choices and windows stay."""
         self.note_windows()
         if self.nodes:
             self.nodes.folder.remove()
-        self.exhibit, self.nodes, self.other_teams = None, None, {}
+        self.exhibit = None
+        self.nodes = None
+        self.other_teams = {}
 
     def aim(self) -> None:
         """Frames the structures in their acquired plane."""
@@ -90,59 +102,64 @@ class Viewer:
             self.aim_camera()
 
     def aim_camera(self) -> None:
-        """At the structure that is shown alone, or else at all."""
+        """Points the camera at the structure that is shown alone, or else at all."""
         if not (self.exhibit and self.exhibit.subject):
             return
-        subject, measured = self.exhibit.subject, self.exhibit.case.measured
+        subject = self.exhibit.subject
+        measured = self.exhibit.case.measured
         box = subject.box
         if measured and self.alone in measured.structures:
-            box = measured.structures[self.alone].masks()[0].grid
+            reference, _ = measured.structures[self.alone].masks()
+            box = reference.grid  # which holds the prediction too
         elif measured and not subject.enclosing:  # with whatever strays from the reference
             box = box_around(measured.split.reference, measured.split.prediction)
         self.views.aim_camera(box, subject.axis)
 
     def go_to(self, region: str = "") -> None:
-        """To that region's worst error, or to the worst of those on show."""
+        """Moves the slices to that region's worst error, or to the worst of those on show."""
         point_lps = self._mark(region or self.alone)
         if point_lps is not None:
             self.views.jump_to(np.array(point_lps))
 
     def apply_choices(self) -> None:
-        """Call it after changing `choices`."""
+        """Makes the nodes follow `choices`. Call it after changing them."""
         if self.nodes:
             self._show_contrasts()
             self._show_overlays()
             self.show_surfaces()
 
     def show_surfaces(self) -> None:
-        """Those that are ready. A structure that is shown alone is made at once."""
+        """Shows the surfaces that are ready. A structure that is shown alone is made at once."""
         exhibit = self.exhibit
-        if not (exhibit and exhibit.meshes and exhibit.subject and self.nodes and self.nodes.surfaces):
+        if not (exhibit and exhibit.meshes and exhibit.subject):
+            return
+        if not (self.nodes and self.nodes.surfaces):
             return
         if self.alone in exhibit.structures:
             exhibit.meshes.make(self.alone)
             self.nodes.surfaces.show([self.alone], see_through=[])
         else:
             enclosing = exhibit.subject.enclosing
-            self.nodes.surfaces.show(set(exhibit.structures) - enclosing, see_through=enclosing)
+            solid = set(exhibit.structures) - enclosing
+            self.nodes.surfaces.show(solid, see_through=enclosing)
         self.views.camera.ResetClippingRange()
 
     def set_window(self, window: Window | None) -> None:
-        """Of the first view's contrast. None goes back to the automatic one."""
+        """Sets the window of the first view's contrast. None goes back to the automatic one."""
         assert self.exhibit and self.nodes
         self.note_windows()
         self.windows.choose(self.contrast, window)
         for title in self.exhibit.images:
-            self.nodes.volumes[title].GetDisplayNode().SetWindowLevelMinMax(*self.windows.window(title))
+            display = self.nodes.volumes[title].GetDisplayNode()
+            display.SetWindowLevelMinMax(*self.windows.window(title))
 
     def chosen_window(self) -> Window | None:
         """The first view's window, unless it is the automatic one."""
         assert self.nodes
         shown = _window_of(self.nodes.volumes[self.contrast])
-        is_automatic = not self.windows.is_chosen(self.contrast) and np.allclose(
-            shown, self.windows.window(self.contrast)
-        )
-        return None if is_automatic else shown
+        if self.windows.is_chosen(self.contrast) or self._was_dragged(self.contrast, shown):
+            return shown
+        return None
 
     def note_windows(self) -> None:
         """Takes over what the reviewer has set with the mouse."""
@@ -151,68 +168,97 @@ class Viewer:
         changed = {}
         for title in self.exhibit.images:
             volume = self.nodes.volumes[title]
-            if volume.GetDisplayNode() and not np.allclose(_window_of(volume), self.windows.window(title)):
-                changed[title] = _window_of(volume)
+            if not volume.GetDisplayNode():
+                continue
+            shown = _window_of(volume)
+            if self._was_dragged(title, shown):
+                changed[title] = shown
+        # Only now, since all CT images share one choice.
         for title, window in changed.items():
             self.windows.choose(title, window)
 
     def show_other(self, other: OpenCase, colour: str) -> None:
         """Adds another team's outlines of the same case."""
-        if self.nodes and other.anchor:
-            node = self.nodes.add_outlines(
-                other.inputs.team, other.anchor.extent, other.outlines("prediction")
-            )
-            colour_segments(node, {}, otherwise=colour)
-            self.other_teams[other.inputs.team] = node
-            self._show_overlays()
+        if not (self.nodes and other.anchor):
+            return
+        team = other.inputs.team
+        node = self.nodes.add_outlines(team, other.anchor.extent, other.outlines("prediction"))
+        colour_segments(node, {}, otherwise=colour)
+        self.other_teams[team] = node
+        self._show_overlays()
 
     def hide_other(self, team: str) -> None:
+        """Removes another team's outlines, if they are on show."""
         if self.nodes and team in self.other_teams:
             self.nodes.folder.discard(self.other_teams.pop(team))
+
+    def _was_dragged(self, title: str, shown: Window) -> bool:
+        """Whether the window on show is no longer the one that we set."""
+        return not np.allclose(shown, self.windows.window(title))
 
     def _mark(self, region: str) -> tuple[float, ...] | None:
         """Marks that region's worst error, or else the case's, and returns where it lies."""
         if not (self.exhibit and self.exhibit.case.pair and self.nodes):
             return None
         regions = self.exhibit.case.pair.regions
-        chosen = worst_region([one for one in regions if one.region == region] or regions)
+        named = [result for result in regions if result.region == region]
+        chosen = worst_region(named or regions)
         if chosen is None or chosen.worst_error is None:
             return None
         self.nodes.move_mark(chosen)
         return chosen.worst_error.lps_mm
 
-    def _show_contrasts(self) -> None:
-        """The chosen one goes in the first view. Side by side, the others follow in their order."""
+    def _backgrounds(self) -> list[str | None]:
+        """The id of each slice view's volume.
+
+        The chosen one goes in the first view. Side by side, the others follow in their order.
+        """
         assert self.nodes
-        volumes = list(self.nodes.volumes.values())
-        first = self.contrasts.index(self.contrast) if volumes else 0
-        for place, composite in enumerate(self.views.composites):
-            index = first + place if self.views.layout.is_side_by_side else first
-            composite.SetBackgroundVolumeID(volumes[index % len(volumes)].GetID() if volumes else None)
+        view_count = len(self.views.layout.slice_views)
+        volume_ids = [volume.GetID() for volume in self.nodes.volumes.values()]
+        if not volume_ids:
+            return [None] * view_count
+        first = self.contrasts.index(self.contrast)
+        if not self.views.layout.is_side_by_side:
+            return [volume_ids[first]] * view_count
+        return [volume_ids[(first + place) % len(volume_ids)] for place in range(view_count)]
+
+    def _show_contrasts(self) -> None:
+        is_linked = self.views.layout.is_side_by_side
+        for composite, volume_id in zip(self.views.composites, self._backgrounds(), strict=True):
+            composite.SetBackgroundVolumeID(volume_id)
             composite.SetForegroundVolumeID(None)
             composite.SetLabelVolumeID(None)
-            composite.SetLinkedControl(self.views.layout.is_side_by_side)
-            composite.SetHotLinkedControl(self.views.layout.is_side_by_side)
+            composite.SetLinkedControl(is_linked)
+            composite.SetHotLinkedControl(is_linked)
 
     def _show_overlays(self) -> None:
-        exhibit, nodes, choices = self.exhibit, self.nodes, self.choices
-        assert exhibit and nodes
-        shown = [self.alone] if self.alone else exhibit.structures
+        assert self.exhibit and self.nodes
+        nodes = self.nodes
+        shown = [self.alone] if self.alone else self.exhibit.structures
         nodes.fill_errors(shown)
         for node in (*nodes.outlines.values(), *self.other_teams.values()):
             show_segments(node, self._is_outlined)
-            node.SetDisplayVisibility(choices.outlines)
-        if reference := nodes.outlines.get("reference"):
+            node.SetDisplayVisibility(self.choices.outlines)
+        reference = nodes.outlines.get("reference")
+        if reference:
             colour_segments(reference, {}, otherwise=REFERENCE_HEX)
-        shows_prediction = choices.outlines and not self.is_correcting
-        if prediction := nodes.outlines.get("prediction"):
-            colours = exhibit.colours if self.has_own_colours and choices.own_colours else {}
-            colour_segments(prediction, colours, otherwise=exhibit.team_colour or PREDICTION_HEX)
+        shows_prediction = self.choices.outlines and not self.is_correcting
+        prediction = nodes.outlines.get("prediction")
+        if prediction:
+            self._colour_prediction(prediction)
             prediction.SetDisplayVisibility(shows_prediction)
         if nodes.mark:
             nodes.mark.SetDisplayVisibility(shows_prediction)
         if nodes.errors:
-            nodes.errors.SetDisplayVisibility(shows_prediction and choices.errors)
+            nodes.errors.SetDisplayVisibility(shows_prediction and self.choices.errors)
+
+    def _colour_prediction(self, node: Any) -> None:
+        assert self.exhibit
+        colours = {}
+        if self.has_own_colours and self.choices.own_colours:
+            colours = self.exhibit.colours
+        colour_segments(node, colours, otherwise=self.exhibit.team_colour or PREDICTION_HEX)
 
     def _is_outlined(self, region: str) -> bool:
         """A part is outlined only by itself, since its cuts would look like contours."""

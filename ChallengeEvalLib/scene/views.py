@@ -11,11 +11,13 @@ from .framing import aim_camera, aim_slice, jump_slice, untilted
 from .layout import Layout
 from .subject import Subject
 
-_BACKGROUND = 0.07, 0.09, 0.11
+_BACKGROUND = (0.07, 0.09, 0.11)
 
 
 @dataclass(frozen=True)
 class Views:
+    """Finds a layout's view nodes in the scene, and aims them."""
+
     scene: Any
     layout: Layout
     three_d_size: tuple[int, int] = 450, 300  # in pixels, which no node knows
@@ -37,11 +39,13 @@ class Views:
         return slicer.vtkMRMLViewLogic.GetCameraNode(self.scene, self.layout.three_d_view)
 
     def private_folder(self) -> PrivateFolder:
-        """For nodes that show only in these views."""
-        return PrivateFolder(self.scene, [view.GetID() for view in (*self.slices, self.three_d)])
+        """Makes a folder for nodes that show only in these views."""
+        views = [*self.slices, self.three_d]
+        view_ids = [view.GetID() for view in views]
+        return PrivateFolder(self.scene, view_ids)
 
     def dress(self) -> None:
-        """A ruler in each slice view, and a plain dark 3D view."""
+        """Gives each slice view a ruler, and makes the 3D view plain and dark."""
         for view in self.slices:
             view.SetRulerType(view.RulerTypeThin)
         self.three_d.SetBoxVisible(False)
@@ -50,15 +54,21 @@ class Views:
         self.three_d.SetBackgroundColor2(*_BACKGROUND)
 
     def aim_slices(self, subject: Subject) -> None:
-        box = subject.box if self.layout.tilts_with_the_scan else untilted(subject.box)
-        for view, axis in zip(self.slices, self.layout.axes(subject.axis), strict=True):
-            aim_slice(view, box, axis, subject.telling_slice(axis))
+        """Frames the subject in each slice view, on a slice that shows its structures."""
+        box = subject.box
+        if not self.layout.tilts_with_the_scan:
+            box = untilted(box)
+        axes = self.layout.axes(subject.axis)
+        for view, axis in zip(self.slices, axes, strict=True):
+            aim_slice(view, box, axis=axis, index=subject.telling_slice(axis))
 
     def aim_camera(self, box: Grid, axis: int) -> None:
+        """Fits the box into the 3D view, from the side that suits slices along that standard axis."""
         width, height = self.three_d_size
         aim_camera(self.camera, box, axis, aspect=width / height)
 
     def jump_to(self, point_lps: Array) -> None:
+        """Moves every slice view to the slice through this point."""
         for view in self.slices:
             jump_slice(view, point_lps)
 
@@ -67,9 +77,11 @@ class Views:
         return [view.GetFieldOfView()[0] / view.GetDimensions()[0] for view in self.slices]
 
     def set_zooms(self, zooms: list[float]) -> None:
+        """Sets each slice view's millimetres per pixel."""
         for view, zoom in zip(self.slices, zooms, strict=True):
             width, height, _ = view.GetDimensions()
-            view.SetFieldOfView(zoom * width, zoom * height, view.GetFieldOfView()[2])
+            depth_mm = view.GetFieldOfView()[2]
+            view.SetFieldOfView(zoom * width, zoom * height, depth_mm)
 
     def _singletons(self, kind: str) -> list[Any]:
         return [self.scene.GetSingletonNode(name, kind) for name in self.layout.slice_views]
