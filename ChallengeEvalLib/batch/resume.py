@@ -33,6 +33,24 @@ class CachedPair:
     was_drawn: bool  # whether a thumbnail was asked for. An empty pair has none even so
 
 
+@dataclass(frozen=True, kw_only=True)
+class _CachedPairOfFormat1:
+    """As it lies beside results of format 1, whose reports take their thumbnails from it."""
+
+    key: str
+    pair: PairResult
+    backends: tuple[str, ...]
+    runs: dict[str, str]
+    picture: Thumbnail | None
+    is_drawn: bool
+
+    def upgraded(self) -> CachedPair:
+        outcome = PairOutcome(
+            pair=self.pair, backends=self.backends, packed_masks=self.runs, thumbnail=self.picture
+        )
+        return CachedPair(key=self.key, outcome=outcome, was_drawn=self.is_drawn)
+
+
 class ResumeCache:
     """One small file for each pair, in the results folder."""
 
@@ -40,7 +58,11 @@ class ResumeCache:
         self.folder = out / FOLDER_NAME
 
     def load(self, team: str, case: str) -> CachedPair | None:
-        return load_if_intact(CachedPair, self.folder / record_name(team, case))
+        path = self.folder / record_name(team, case)
+        cached = load_if_intact(CachedPair, path)
+        if cached is None and (earlier := load_if_intact(_CachedPairOfFormat1, path)):
+            return earlier.upgraded()
+        return cached
 
     def save(self, cached: CachedPair) -> None:
         pair = cached.outcome.pair

@@ -67,10 +67,16 @@ def score_arrays(
     present = _present_labels(comparisons)
     _refuse_soft_prediction(present)
     if _is_binary_at_two_scales(present):
-        comparisons = compare_arrays(_binarised(pair.reference), _binarised(pair.prediction))
+        as_one = compare_arrays(_binarised(pair.reference), _binarised(pair.prediction), labels=None)
+        # The foreground answers to 1, and to either array's own value if that is asked for.
+        foregrounds = {1, *present.reference, *present.prediction}
+        for label in foregrounds:
+            comparisons.pop(label, None)
+            if label in (labels or [1]):
+                comparisons[label] = as_one[1]
 
     scores = {}
-    for label, comparison in comparisons.items():
+    for label, comparison in sorted(comparisons.items()):
         if labels is None or label in labels:
             comparison = comparison.with_tolerance(nsd_tolerance_mm)
             scores[int(label)] = measured_values(comparison, status_of(comparison), keys, diagonal_mm)

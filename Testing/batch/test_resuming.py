@@ -1,5 +1,6 @@
 """What a second run into the same folder scores again."""
 
+import json
 import shutil
 from dataclasses import dataclass
 from pathlib import Path
@@ -147,3 +148,14 @@ def test_a_damaged_cache_file_costs_only_the_time_to_score_again():
     second = run()
     assert second.reused == [0, 1]
     assert second.results == first.results
+
+
+def test_thumbnails_beside_results_of_format_1_are_still_found():
+    save_challenge(ONE_TEAM, 1)
+    [pair] = run(report=True).results.pairs
+    thumbnail = cached_thumbnail(pair)
+    assert thumbnail
+    [path] = Path("out/resume").iterdir()
+    format_1 = {"key": "", "pair": pair, "backends": [], "runs": {}, "picture": thumbnail, "is_drawn": True}
+    path.write_text(json.dumps(format_1, default=vars))
+    assert cached_thumbnail(pair) == thumbnail

@@ -189,3 +189,9 @@ def test_a_mistake_is_named(mistake, words):
     arguments = {"reference": box(), "prediction": moved(), "spacing_mm": SPACING}
     with pytest.raises(ce.ChallengeEvalError, match=words):
         ce.score_arrays(**(arguments | mistake))
+
+
+@pytest.mark.parametrize("label", [1, 255])
+def test_a_mask_of_255_against_one_of_1_answers_to_either_label(label):
+    scores = ce.score_arrays(box() * 255, moved(), (3, 0.5, 0.5), ["dice", "hd_mm"], labels=[label, 7])
+    assert scores == {label: {"dice": pytest.approx(5 / 6), "hd_mm": 3}, 7: {"dice": None, "hd_mm": None}}

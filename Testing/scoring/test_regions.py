@@ -140,6 +140,13 @@ def test_a_further_disc_in_a_named_reference_shifts_no_level(labels):
     assert dice_by_region(three_discs(named, named)) == ALL_PERFECT
 
 
+def test_a_tiny_disc_that_is_named_after_its_level_is_no_speck():
+    voxels = slabs(1, 0, 3, 4)
+    voxels[4, 3, 3] = 2
+    named = stored(voxels, names=[{1: "L5-S1", 2: "L4-L5", 3: "L3-L4", 4: "Another disc"}])
+    assert dice_by_region(three_discs(named, named)) == ALL_PERFECT
+
+
 def test_a_reference_named_after_the_only_level_may_have_several_pieces():
     reference = stored(slabs(1, 1), names=[{1: "L5-S1"}])
     assert dice_by_region(scored(reference, slabs(1), "ivdm3seg", levels=("L5-S1",))) == {"L5-S1": 1}

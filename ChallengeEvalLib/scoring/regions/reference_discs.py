@@ -32,6 +32,9 @@ def find_discs(reference: Segmentation, level_names: tuple[str, ...]) -> Referen
     pieces = _pieces(reference, titles)
     sizes, heights_mm = sizes_and_heights(pieces)
     is_disc = sizes >= max(_SPECK_SHARE * sizes.max(), 1)
+    if len(titles) > 1:  # one that is named after a level is that disc, however little of it the scan shows
+        is_disc[1:] |= np.array(named_levels[: sizes.size - 1]) != NO_LEVEL
+        is_disc &= sizes > 0
     discs = np.flatnonzero(is_disc).tolist()
     if len(discs) < len(level_names):
         raise reference.refusal(
