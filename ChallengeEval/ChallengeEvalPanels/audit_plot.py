@@ -14,17 +14,22 @@ from .context import PanelContext
 
 _SELECTED = "dataSelected(vtkStringArray*,vtkCollection*)"
 _LETTER_PX = 7
+_LETTERS_BETWEEN_LABELS = 2
+_MARGINS_PX = 70  # the part of the view's width that is not the axis of cases
 
 
 class AuditPlot:
     def __init__(self, context: PanelContext, open_pair: Callable[[str, str], None]) -> None:
-        self._context, self._open_pair = context, open_pair
+        self._context = context
+        self._open_pair = open_pair
         self.plot: DicePlot | None = None
-        self._clicked = "", ""
+        self._clicked_team = ""
+        self._clicked_case = ""
         # Later, since the chart must not change while it handles the click.
         self._opening = context.timer(0, self._open_clicked)
 
     def show(self, results: Results, team: str, case: str) -> None:
+        """Draws the plot unless it is there already, and points out that pair."""
         view = desktop.plot_view()
         if self.plot is None:
             self.plot = DicePlot(self._context.scene, results)
@@ -42,22 +47,27 @@ class AuditPlot:
         assert self.plot
         for index in range(series_ids.GetNumberOfValues()):
             point = selections.GetItemAsObject(index).GetValue(0)
-            if pair := self.plot.pair_at(series_ids.GetValue(index), point):
-                self._clicked = pair.team, pair.case
+            pair = self.plot.pair_at(series_ids.GetValue(index), point)
+            if pair:
+                self._clicked_team = pair.team
+                self._clicked_case = pair.case
                 self._opening.start()
                 return
 
     def _open_clicked(self) -> None:
         self._opening.stop()
         desktop.plot_view().RemovePlotSelections()
-        self._open_pair(*self._clicked)
+        self._open_pair(self._clicked_team, self._clicked_case)
 
 
 def _name_the_cases(view: Any, cases: list[str]) -> None:
-    """As many as fit, in place of numbers. MRML has no setting for this, so it goes to the chart itself."""
-    label_px = _LETTER_PX * (max(map(len, cases)) + 2)
-    step = math.ceil(len(cases) * label_px / max(view.width - 70, label_px))
-    positions, labels = vtk.vtkDoubleArray(), vtk.vtkStringArray()
+    """Names as many as fit, in place of numbers. MRML has no setting for this, so it goes to the chart."""
+    longest_name = max(len(case) for case in cases)
+    label_px = _LETTER_PX * (longest_name + _LETTERS_BETWEEN_LABELS)
+    axis_px = max(view.width - _MARGINS_PX, label_px)
+    step = math.ceil(len(cases) * label_px / axis_px)
+    positions = vtk.vtkDoubleArray()
+    labels = vtk.vtkStringArray()
     for number in range(0, len(cases), step):
         positions.InsertNextValue(number)
         labels.InsertNextValue(cases[number])

@@ -1,15 +1,11 @@
 """A challenge's outliers, cases and leaderboard, and the organiser's decisions on them."""
 
-import html
-import textwrap
 from pathlib import Path
 from typing import Literal
 
 from ChallengeEvalLib.analysis.evaluation import Evaluation
 from ChallengeEvalLib.analysis.outliers import Outlier
-from ChallengeEvalLib.api import decide, rank_results
-from ChallengeEvalLib.base.errors import ChallengeEvalError
-from ChallengeEvalLib.report.outputs import has_current_report, missing_html_packages
+from ChallengeEvalLib.api import decide
 from ChallengeEvalLib.results.decisions import standing_decisions
 from ChallengeEvalLib.results.record import Results
 from ChallengeEvalLib.results.storage import load_results, results_folder
@@ -20,42 +16,37 @@ from ChallengeEvalLib.scene.exhibit import Exhibit
 from . import desktop
 from .audit_lists import FIRST_TEAM_COLUMN, list_cases, list_outliers, list_standings, team_colours
 from .audit_plot import AuditPlot
+from .audit_report import offer_install_before_deciding, open_report
 from .case_view import CaseView
 from .context import PanelContext
+from .decision_box import DecisionBox
 from .paths import PathField
 from .stage import Stage
 from .tables import select_row
 from .team_list import TeamList
 
-_LONGEST_EXPLANATION = 170  # letters; more would squeeze the lists on a laptop
+_BEFORE_THE_FIRST = -1  # as a position among the outliers
 
 
 class AuditTab:
     def __init__(self, context: PanelContext, stage: Stage, view: CaseView) -> None:
-        self._context, self._ui, self._stage, self._view = context, context.ui, stage, view
+        self._context = context
+        self._ui = context.ui
+        self._view = view
         self.evaluation: Evaluation | None = None
         self.folder = Path()
-        self.team = self.case = ""
+        self.team = ""
+        self.case = ""
         self._is_open = False  # whether the case on show is this tab's
         self._outliers: list[Outlier] = []
-        self._position = -1  # of the outlier that was opened last
+        self._position = _BEFORE_THE_FIRST  # of the outlier that was opened last
         self._results_path = PathField(context, "results", chosen=self.open)
-        self.plot = AuditPlot(context, self._show_pair)
+        self.plot = AuditPlot(context, open_pair=self._show_pair)
         self._teams = TeamList(context, stage.viewer)
-        ui = self._ui
-        ui.auditBox.setVisible(False)
-        ui.auditButtons.setVisible(False)
-        ui.auditLists.setCornerWidget(ui.outlierSteps)
-        context.on_click(ui.openResultsButton, self.open)
-        context.on_click(ui.nextOutlierButton, lambda: self._step(1), "N")
-        context.on_click(ui.previousOutlierButton, lambda: self._step(-1), "P")
-        context.on_click(ui.excludeButton, lambda: self._decide("exclude"))
-        context.on_click(ui.keepButton, lambda: self._decide("keep"))
-        context.on_click(ui.reportButton, self._open_report)
-        context.on_row(ui.outlierTable, self._show_outlier)
-        context.on_row(ui.caseTable, self._show_clicked_cell)
-        context.on_row(ui.leaderboardTable, self._show_clicked_team)
-        context.on(ui.auditLists, "currentChanged(int)", self._list_cases)
+        self._decision_box = DecisionBox(context)
+        self._arrange_widgets()
+        self._connect_buttons()
+        self._connect_lists()
         view.before_leaving.append(self._leave)
         stage.after_showing.append(self._add_plot_and_teams)
         stage.before_withdrawing.append(self.plot.remove)
@@ -66,6 +57,7 @@ class AuditTab:
         return self.evaluation.results
 
     def enter(self) -> None:
+        """The tab has come to the front. Opens the pair at which the audit was left, if any."""
         if self.evaluation:
             self._show_pair(self.team, self.case)
 
@@ -74,12 +66,15 @@ class AuditTab:
         self.open()
 
     def open(self) -> None:
-        folder = results_folder(self._results_path.required("a results folder"))
+        """Lists the results in the chosen folder, and opens the first outlier, or else the first pair."""
+        path = self._results_path.required("a results folder")
+        folder = results_folder(path)
         with desktop.busy():
             evaluation = Evaluation.of(load_results(folder))
         self._results_path.remember()
         self._view.leave()
-        self.folder, self._position = folder, -1
+        self.folder = folder
+        self._position = _BEFORE_THE_FIRST
         self._list(evaluation, earlier_ranks={})
         self._ui.auditBox.setVisible(True)
         if self._outliers:
@@ -90,43 +85,74 @@ class AuditTab:
             self._show_pair(self.results.teams[0].team, self.results.cases[0].case)
             self._context.say("Nothing stands out.")
 
+    def _arrange_widgets(self) -> None:
+        ui = self._ui
+        ui.auditBox.setVisible(False)
+        ui.auditButtons.setVisible(False)
+        ui.auditLists.setCornerWidget(ui.outlierSteps)
+
+    def _connect_buttons(self) -> None:
+        context = self._context
+        ui = self._ui
+        context.on_click(ui.openResultsButton, self.open)
+        context.on_click(ui.nextOutlierButton, lambda: self._step(1), key="N")
+        context.on_click(ui.previousOutlierButton, lambda: self._step(-1), key="P")
+        context.on_click(ui.excludeButton, lambda: self._decide("exclude"))
+        context.on_click(ui.keepButton, lambda: self._decide("keep"))
+        context.on_click(ui.reportButton, lambda: open_report(context, self.folder))
+
+    def _connect_lists(self) -> None:
+        context = self._context
+        ui = self._ui
+        context.on_row(ui.outlierTable, self._show_outlier)
+        context.on_row(ui.caseTable, self._show_clicked_cell)
+        context.on_row(ui.leaderboardTable, self._show_clicked_team)
+        context.on(ui.auditLists, "currentChanged(int)", self._list_cases)
+
     def _list(self, evaluation: Evaluation, earlier_ranks: dict[str, int]) -> None:
-        ui, results = self._ui, evaluation.results
-        self.evaluation, self._outliers = evaluation, outliers_to_audit(evaluation)
+        ui = self._ui
+        results = evaluation.results
+        self._outliers = outliers_to_audit(evaluation)
+        self.evaluation = evaluation
         self.plot.remove()
         list_outliers(ui.outlierTable, self._outliers, results)
         list_standings(ui.leaderboardTable, evaluation, earlier_ranks)
         ui.caseTable.setRowCount(0)
         self._list_cases()
         decided = len(standing_decisions(results))
-        ui.auditLists.setTabText(ui.auditLists.indexOf(ui.casesPage), f"Cases ({decided} decided)")
+        cases_tab = ui.auditLists.indexOf(ui.casesPage)
+        ui.auditLists.setTabText(cases_tab, f"Cases ({decided} decided)")
         ui.auditButtons.setVisible(True)
 
     def _list_cases(self) -> None:
-        """Only once it is looked at, since it has a cell for every pair."""
+        """Fills the table of cases only once it is looked at, since it has a cell for every pair."""
+        if not self.evaluation:
+            return
         ui = self._ui
-        if (
-            self.evaluation
-            and ui.auditLists.currentWidget().objectName == "casesPage"
-            and not ui.caseTable.rowCount
-        ):
+        is_in_front = ui.auditLists.currentWidget().objectName == "casesPage"
+        if is_in_front and not ui.caseTable.rowCount:
             list_cases(ui.caseTable, self.results)
             self._select_cell()
 
     def _select_cell(self) -> None:
+        table = self._ui.caseTable
+        if not (self._is_open and table.rowCount):
+            return
         cases = [case.case for case in self.results.cases]
         teams = [team.team for team in self.results.teams]
-        if self._is_open and self._ui.caseTable.rowCount:
-            self._ui.caseTable.setCurrentCell(
-                cases.index(self.case), FIRST_TEAM_COLUMN + teams.index(self.team)
-            )
+        row = cases.index(self.case)
+        column = FIRST_TEAM_COLUMN + teams.index(self.team)
+        table.setCurrentCell(row, column)
 
     def _step(self, step: int) -> None:
-        if 0 <= self._position + step < len(self._outliers):
+        position = self._position + step
+        if 0 <= position < len(self._outliers):
             self._ui.auditLists.setCurrentWidget(self._ui.outliersPage)
-            self._show_outlier(self._position + step)
+            self._show_outlier(position)
+        elif step > 0:
+            self._context.say("There is no later outlier.")
         else:
-            self._context.say(f"There is no {'later' if step > 0 else 'earlier'} outlier.")
+            self._context.say("There is no earlier outlier.")
 
     def _show_outlier(self, position: int) -> None:
         self._position = position
@@ -134,8 +160,10 @@ class AuditTab:
         self._show_pair(example.team, example.case)
 
     def _show_clicked_cell(self, row: int) -> None:
-        column = self._ui.caseTable.currentColumn() - FIRST_TEAM_COLUMN
-        team = self.results.teams[column].team if column >= 0 else self.team
+        column = self._ui.caseTable.currentColumn()
+        team = self.team
+        if column >= FIRST_TEAM_COLUMN:
+            team = self.results.teams[column - FIRST_TEAM_COLUMN].team
         self._show_pair(team, self.results.cases[row].case)
 
     def _show_clicked_team(self, row: int) -> None:
@@ -143,35 +171,44 @@ class AuditTab:
         self._show_pair(self.evaluation.teams[row], self.case)
 
     def _show_pair(self, team: str, case: str) -> None:
-        """Any team on any case, at its worst error."""
+        """Opens any team on any case, at its worst error."""
         self._view.leave()
         with desktop.busy():
             opened = open_result(self.results, team, case)
-            self.team, self.case = team, case
-            exhibit = Exhibit(opened, opened.inputs.title, team_colour=team_colours(self.results)[team])
+            self.team = team
+            self.case = case
+            colour = team_colours(self.results)[team]
+            exhibit = Exhibit(opened, opened.inputs.title, team_colour=colour)
             self._view.show(exhibit, with_plot=True)
         self._is_open = True
         self._teams.fill(self.results, team, case)
         self._add_plot_and_teams()
         outlier = self._explain()
         self._view.go_to(outlier.region if outlier else "")
-        self._ui.reasonEdit.setText("")
-        self._ui.decisionBox.setVisible(True)
+        self._decision_box.show()
+
+    def _move_to_open_outlier(self) -> Outlier | None:
+        """The open pair as an outlier, or None. If it is listed twice, the one opened last is preferred."""
+        positions = []
+        for position, outlier in enumerate(self._outliers):
+            if outlier.example.team == self.team and outlier.example.case == self.case:
+                positions.append(position)
+        if not positions:
+            return None
+        if self._position not in positions:
+            self._position = positions[0]
+        return self._outliers[self._position]
 
     def _explain(self) -> Outlier | None:
         """Says why the open pair is an outlier, if it is one, and what was decided about its case."""
-        pairs = [(outlier.example.team, outlier.example.case) for outlier in self._outliers]
-        open_pair = self.team, self.case
-        is_outlier = open_pair in pairs
-        if is_outlier and pairs[self._position : self._position + 1] != [open_pair]:
-            self._position = pairs.index(open_pair)
-        outlier = self._outliers[self._position] if is_outlier else None
-        decision = decision_in_words(standing_decisions(self.results).get(self.case))
-        lines = [line for line in (decision, outlier.explanation if outlier else "") if line]
-        shortened = [textwrap.shorten(line, _LONGEST_EXPLANATION, placeholder=" …") for line in lines]
-        self._ui.explanationLabel.setText("\n".join(shortened))
-        self._ui.explanationLabel.setToolTip("".join(f"<p>{html.escape(line)}</p>" for line in lines))
-        self._ui.explanationLabel.setVisible(bool(lines))
+        outlier = self._move_to_open_outlier()
+        lines = []
+        decision = standing_decisions(self.results).get(self.case)
+        if decision:
+            lines.append(decision_in_words(decision))
+        if outlier and outlier.explanation:
+            lines.append(outlier.explanation)
+        self._decision_box.explain(lines)
         select_row(self._ui.outlierTable, self._position if outlier else None)
         self._select_cell()
         self._context.reveal_selected_rows()
@@ -184,41 +221,23 @@ class AuditTab:
 
     def _leave(self) -> None:
         self._is_open = False
-        self._ui.decisionBox.setVisible(False)
+        self._decision_box.hide()
 
     def _decide(self, action: Literal["exclude", "keep"]) -> None:
         assert self.evaluation
-        reason = self._ui.reasonEdit.text.strip()
-        if not reason:
-            self._ui.reasonEdit.setFocus()
-            raise ChallengeEvalError("A decision needs a reason, which the report will show.")
-        if has_current_report(self.folder):
-            if_declined = (
-                "Without them, the decision is recorded, and the reports stay but are marked as outdated."
-            )
-            desktop.offer_install(missing_html_packages(), if_declined)
-        ranks = {standing.team: standing.rank for standing in self.evaluation.analysis.standings}
+        reason = self._decision_box.required_reason()
+        offer_install_before_deciding(self.folder)
+        earlier_ranks = _ranks(self.evaluation)
         with desktop.busy():
-            self._list(decide(self.folder, self.case, action, reason), ranks)
+            evaluation = decide(self.folder, self.case, action, reason)
+            self._list(evaluation, earlier_ranks)
         self._add_plot_and_teams()
         self._explain()
-        self._ui.reasonEdit.setText("")
-        self._ui.reasonEdit.clearFocus()  # so that N steps on
+        self._decision_box.clear_reason()
         outcome = "excluded for every team" if action == "exclude" else "kept"
-        has_moved = any(ranks.get(one.team) != one.rank for one in self.evaluation.analysis.standings)
-        self._context.say(
-            f"{self.case} is {outcome}. {'Ranks have changed.' if has_moved else 'No rank changes.'}"
-        )
+        effect = "No rank changes." if _ranks(evaluation) == earlier_ranks else "Ranks have changed."
+        self._context.say(f"{self.case} is {outcome}. {effect}")
 
-    def _open_report(self) -> None:
-        if not has_current_report(self.folder):
-            desktop.offer_install(
-                missing_html_packages(), "Without them, no up-to-date report can be written."
-            )
-            if missing_html_packages():
-                return
-            with desktop.busy():
-                rank_results(self.folder, self.folder)
-        report = self.folder / "report.html"
-        self._context.say(f"The report is {report}")
-        desktop.open_in_browser(report)
+
+def _ranks(evaluation: Evaluation) -> dict[str, int]:
+    return {standing.team: standing.rank for standing in evaluation.analysis.standings}

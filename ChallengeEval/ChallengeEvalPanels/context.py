@@ -1,6 +1,6 @@
 """What all parts of the panel share: the widgets, the keys, and one place where mistakes become messages."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
 
@@ -43,10 +43,8 @@ class PanelContext:
 
         def run() -> None:
             try:
-                with (
-                    keeping_saved(self.scene),
-                    slicer.util.RenderBlocker(),
-                ):  # or each node is drawn as it comes
+                # Rendering waits, or each node is drawn as it comes.
+                with keeping_saved(self.scene), slicer.util.RenderBlocker():
                     action()
             except (ChallengeEvalError, OSError) as error:
                 self.alert(str(error))
@@ -54,14 +52,17 @@ class PanelContext:
         return run
 
     def on(self, widget: Any, signal: str, action: Callable[[], object]) -> None:
+        """Connects the signal to the guarded action, which gets none of the signal's arguments."""
         widget.connect(signal, self.guarded(action))
 
     def on_click(self, button: Any, action: Callable[[], object], key: str = "") -> None:
+        """Runs the action when the button is clicked, or its key is pressed."""
         self.on(button, "clicked()", action)
         if key:
             self.keys.bind(key, button)
 
     def on_row(self, table: Any, action: Callable[[int], object]) -> None:
+        """Runs the action with the row's number when a cell is clicked."""
         self.on(table, "cellClicked(int,int)", lambda: action(table.currentRow()))
 
     def timer(self, interval_ms: int, action: Callable[[], object]) -> Any:
@@ -81,16 +82,23 @@ class PanelContext:
             reveal_selection(table)
 
     def say(self, text: str) -> None:
-        self.ui.messageLabel.setText(in_panel_words(text))
+        """Shows a message in place of the last one. An empty one hides the line."""
+        self.ui.messageLabel.setText(_in_panel_words(text))
         self.ui.messageLabel.setStyleSheet("")
         self.ui.messageLabel.setVisible(bool(text))
 
     def alert(self, text: str) -> None:
+        """Shows a message that must not be overlooked."""
         self.say(text)
         self.ui.messageLabel.setStyleSheet(ALERT_STYLE)
 
 
-def in_panel_words(message: str) -> str:
+def bulleted(messages: Iterable[str]) -> str:
+    """The library's messages as plain text, one to a line, and naming the panel's fields."""
+    return "\n".join(f"• {_in_panel_words(message)}" for message in messages)
+
+
+def _in_panel_words(message: str) -> str:
     for option, field in _FIELDS.items():
         message = message.replace(option, field)
     return message

@@ -27,7 +27,10 @@ _TOOL_FOR_VOLUMES = "Mask volume"  # it changes no segment, and would leave a hi
 class CorrectionBox:
     def __init__(self, context: PanelContext, stage: Stage, ended: Callable[[bool], None]) -> None:
         """`ended` is called when the reviewer is back, with whether a correction was saved."""
-        self._context, self._ui, self._stage, self._ended = context, context.ui, stage, ended
+        self._context = context
+        self._ui = context.ui
+        self._stage = stage
+        self._ended = ended
         self.editor: Any = None  # made when first needed, since its tools take a second to load
         self.copy: EditableCopy | None = None
         self._state = PrivateFolder(context.scene, view_ids=[])
@@ -39,19 +42,20 @@ class CorrectionBox:
         stage.after_showing.append(self._follow_case)
         stage.before_withdrawing.append(self._pause)
 
-    def start(self, exhibit: Exhibit, saved: StoredImage | None, folder: Path, region: str) -> None:
-        """Opens the editor on that region's segment."""
+    def start(self, exhibit: Exhibit, *, saved: StoredImage | None, folder: Path, region: str) -> None:
+        """Opens the editor on that region's segment. It goes on from `saved`, and writes to `folder`."""
         viewer = self._stage.viewer
         with desktop.busy():
             self.copy = EditableCopy(viewer.views.private_folder(), exhibit, saved, folder)
-            self.editor = self.editor or self._new_editor()
+            if not self.editor:
+                self.editor = self._new_editor()
             self.editor.setMRMLSegmentEditorNode(self._state.add("vtkMRMLSegmentEditorNode", "Editor"))
             self.editor.setSegmentationNode(self.copy.node)
             self.editor.setCurrentSegmentID(self.copy.segment_id(region))
         self._ui.correctionLabel.setText(f"Correcting {exhibit.title}")
         self._ui.referenceCheck.setVisible(exhibit.case.reference is not None)
         self._ui.referenceCheck.setChecked(viewer.choices.outlines)
-        self._set_editing(True)
+        self._set_editing(is_editing=True)
         self._follow_case()
 
     def save(self) -> bool:
@@ -74,6 +78,7 @@ class CorrectionBox:
         self._go_back()
 
     def close(self) -> None:
+        """Ends any editing without saving, and takes the editor off the scene for good."""
         self._end()
         if self.editor:
             self.editor.setMRMLScene(None)
@@ -84,8 +89,9 @@ class CorrectionBox:
 
     def _discard(self) -> None:
         assert self.copy
-        if not self.copy.is_edited or slicer.util.confirmYesNoDisplay("Discard these edits?"):
-            self._go_back()
+        if self.copy.is_edited and not slicer.util.confirmYesNoDisplay("Discard these edits?"):
+            return
+        self._go_back()
 
     def _go_back(self) -> None:
         if self.copy:
@@ -102,14 +108,8 @@ class CorrectionBox:
         editor.specifyGeometryButtonVisible = False  # a correction keeps the prediction's grid
         editor.setMRMLSegmentEditorNode(self._state.add("vtkMRMLSegmentEditorNode", "Editor"))
         editor.setMRMLScene(self._context.scene)
-        tools = dict.fromkeys([*editor.effectNameOrder(), *editor.availableEffectNames()])
-        editor.setEffectNameOrder([name for name in tools if name != _TOOL_FOR_VOLUMES])
-        editor.unorderedEffectsVisible = False
-        for name in ("SegmentationNodeComboBox", "SourceVolumeNodeComboBox"):
-            selector = slicer.util.findChild(editor, name)
-            selector.showHidden = True
-            for kind in selector.nodeTypes:
-                selector.addAttribute(kind, OWN_ATTRIBUTE)
+        _list_tools(editor)
+        _list_only_own_nodes(editor)
         self._ui.editorSlot.layout().addWidget(editor)
         return editor
 
@@ -133,10 +133,9 @@ class CorrectionBox:
     def _end(self) -> None:
         if self.copy is None:
             return
-        copy, self.copy = self.copy, None
-        for name in _TOOLS_WITH_A_PREVIEW:  # one that was never applied would stay in the user's scene
-            if (tool := self.editor.effectByName(name)) and tool.self().getPreviewNode():
-                tool.self().onCancel()
+        copy = self.copy
+        self.copy = None
+        self._cancel_previews()
         self.editor.setActiveEffect(None)
         self.editor.removeViewObservations()
         self.editor.setSourceVolumeNode(None)
@@ -145,9 +144,16 @@ class CorrectionBox:
         self.editor.setMRMLSegmentEditorNode(None)
         self._state.remove()
         self._stage.viewer.choices.outlines = self._ui.outlinesCheck.checked
-        self._set_editing(False)
+        self._set_editing(is_editing=False)
 
-    def _set_editing(self, is_editing: bool) -> None:
+    def _cancel_previews(self) -> None:
+        """A preview that was never applied would stay in the user's scene."""
+        for name in _TOOLS_WITH_A_PREVIEW:
+            tool = self.editor.effectByName(name)
+            if tool and tool.self().getPreviewNode():
+                tool.self().onCancel()
+
+    def _set_editing(self, *, is_editing: bool) -> None:
         """The editor's keys are the same digits and letters as the panel's."""
         self._ui.mainBox.setVisible(not is_editing)
         self._ui.correctionBox.setVisible(is_editing)
@@ -159,3 +165,19 @@ class CorrectionBox:
             self._while_editing.close()
         self._stage.viewer.is_correcting = is_editing
         self._stage.viewer.apply_choices()
+
+
+def _list_tools(editor: Any) -> None:
+    """Offers every tool that changes segments: the usual ones in their order, and then any others."""
+    tools = dict.fromkeys([*editor.effectNameOrder(), *editor.availableEffectNames()])
+    editor.setEffectNameOrder([name for name in tools if name != _TOOL_FOR_VOLUMES])
+    editor.unorderedEffectsVisible = False
+
+
+def _list_only_own_nodes(editor: Any) -> None:
+    """Makes the editor's selectors list the module's hidden nodes, and none of the user's."""
+    for name in ("SegmentationNodeComboBox", "SourceVolumeNodeComboBox"):
+        selector = slicer.util.findChild(editor, name)
+        selector.showHidden = True
+        for kind in selector.nodeTypes:
+            selector.addAttribute(kind, OWN_ATTRIBUTE)

@@ -16,7 +16,7 @@ _LOW_WINDOW_PX = 900
 
 
 def open_panel() -> Any:
-    """Switches to this module."""
+    """Switches to this module, and returns its panel."""
     slicer.util.selectModule(MODULE)
     return slicer.util.getModuleWidget(MODULE).panel
 
@@ -24,7 +24,9 @@ def open_panel() -> Any:
 def active_panel() -> Any:
     """The panel if this module is the open one, and otherwise None."""
     widget = getattr(slicer.modules, f"{MODULE}Widget", None)
-    return widget.panel if widget and widget.parent.isEntered else None
+    if widget and widget.parent.isEntered:
+        return widget.panel
+    return None
 
 
 def layout_node() -> Any:
@@ -41,12 +43,15 @@ def slice_widget(name: str) -> Any:
 
 
 def view_widget(name: str, kind: str) -> Any:
-    """None until a layout has had that view."""
+    """The widget of the view with that name and MRML class. None until a layout has had that view."""
     node = slicer.mrmlScene.GetSingletonNode(name, kind)
-    return slicer.app.layoutManager().viewWidget(node) if node else None
+    if not node:
+        return None
+    return slicer.app.layoutManager().viewWidget(node)
 
 
 def three_d_size() -> tuple[int, int]:
+    """The 3D view's width and height in pixels, each at least 1."""
     view = view_widget(THREE_D_VIEW, "vtkMRMLViewNode").threeDView()
     return max(view.width, 1), max(view.height, 1)
 
@@ -58,27 +63,35 @@ def plot_view() -> Any:
 def is_in_three_d_view() -> bool:
     """Whether the pointer or the keyboard's focus is in the module's 3D view."""
     widget = view_widget(THREE_D_VIEW, "vtkMRMLViewNode")
-    return bool(widget and (widget.underMouse() or widget.isAncestorOf(qt.QApplication.focusWidget())))
+    if not widget:
+        return False
+    if widget.underMouse():
+        return True
+    return bool(widget.isAncestorOf(qt.QApplication.focusWidget()))
 
 
 @contextlib.contextmanager
 def room_in_the_panel() -> Iterator[None]:
     """Folds the Data Probe and, in a low window, hides the logo and the help."""
     window = slicer.util.mainWindow()
-    changes = [("DataProbeCollapsibleWidget", "collapsed", True)]
-    if window.height < _LOW_WINDOW_PX:
-        changes += [("LogoLabel", "visible", False), ("ModulePanel", "helpAndAcknowledgmentVisible", False)]
+    is_low = window.height < _LOW_WINDOW_PX
     with contextlib.ExitStack() as undoing:
-        for name, setting, value in changes:
-            for widget in slicer.util.findChildren(window, name):  # a customised Slicer may lack it
+
+        def change(widget_name: str, setting: str, *, to: bool) -> None:
+            for widget in slicer.util.findChildren(window, widget_name):  # a customised Slicer may lack it
                 undoing.callback(setattr, widget, setting, getattr(widget, setting))
-                setattr(widget, setting, value)
+                setattr(widget, setting, to)
+
+        change("DataProbeCollapsibleWidget", "collapsed", to=True)
+        if is_low:
+            change("LogoLabel", "visible", to=False)
+            change("ModulePanel", "helpAndAcknowledgmentVisible", to=False)
         yield
 
 
 @contextlib.contextmanager
 def keeping_panel_width() -> Iterator[None]:
-    """Segment Editor's tools widen the panel, and Qt would leave it so."""
+    """Restores the width afterwards. Segment Editor's tools widen the panel, and Qt would leave it so."""
     window = slicer.util.mainWindow()
     docks = slicer.util.findChildren(window, "PanelDockWidget")
     widths = [dock.width for dock in docks]
@@ -89,9 +102,11 @@ def keeping_panel_width() -> Iterator[None]:
 
 
 def tick_scene_in_save_dialog() -> None:
-    """The dialog judges whether the scene has changed just before the case is added to it."""
+    """Ticks the scene's row. The dialog judges whether it has changed just before the case is added."""
     dialog = qt.QApplication.activeModalWidget()
-    for table in slicer.util.findChildren(dialog, "FileWidget") if dialog else ():
+    if not dialog:
+        return
+    for table in slicer.util.findChildren(dialog, "FileWidget"):
         table.item(0, 0).setCheckState(qt.Qt.Checked)
 
 
@@ -100,8 +115,11 @@ def open_in_browser(page: Path) -> None:
 
 
 def offer_install(packages: list[str], if_declined: str) -> None:
+    """Asks whether to install the report's packages, and does so. With no packages, it asks nothing."""
+    if not packages:
+        return
     question = f"The HTML report needs {' and '.join(packages)}. Install now?\n\n{if_declined}"
-    if packages and slicer.util.confirmYesNoDisplay(question):
+    if slicer.util.confirmYesNoDisplay(question):
         with busy():
             slicer.util.pip_install(" ".join(packages))
         importlib.invalidate_caches()
@@ -109,6 +127,7 @@ def offer_install(packages: list[str], if_declined: str) -> None:
 
 @contextlib.contextmanager
 def busy() -> Iterator[None]:
+    """Shows the waiting cursor."""
     qt.QApplication.setOverrideCursor(qt.QCursor(qt.Qt.WaitCursor))
     try:
         yield

@@ -16,11 +16,14 @@ _SAMPLES = {"spine": "Synthetic discs", "prostate": "Synthetic prostates"}
 
 
 def register_samples(thumbnail: Path) -> None:
+    """Adds the synthetic challenges to Sample Data, as soon as that module is there."""
+
     def register() -> None:
         if not hasattr(slicer.modules, "sampledata"):
             return
         for name, title in _SAMPLES.items():
-            importlib.import_module("SampleData").SampleDataLogic.registerCustomSampleDataSource(
+            logic = importlib.import_module("SampleData").SampleDataLogic
+            logic.registerCustomSampleDataSource(
                 category=desktop.MODULE,
                 sampleName=title,
                 thumbnailFileName=str(thumbnail),
@@ -97,5 +100,6 @@ class SaveWatcher:
         return False
 
     def _announce(self) -> None:
-        if panel := desktop.active_panel():
+        panel = desktop.active_panel()
+        if panel:
             panel.before_saving()

@@ -19,10 +19,11 @@ class Keys:
         self._keypad = _KeypadFilter()
 
     def bind(self, key: str, button: Any) -> None:
-        """Buttons in different tabs may share a key. It presses the one that is on show."""
+        """Lets the key press the button. If buttons in several tabs share it, it presses the one on show."""
         self._buttons.setdefault(key, []).append(button)
         if key not in self.shortcuts:
-            shortcut = self.shortcuts[key] = qt.QShortcut(slicer.util.mainWindow())
+            shortcut = qt.QShortcut(slicer.util.mainWindow())
+            self.shortcuts[key] = shortcut
             shortcut.setKey(qt.QKeySequence(key))
             shortcut.setAutoRepeat(False)
             shortcut.setEnabled(False)
@@ -53,8 +54,10 @@ class _KeypadFilter(qt.QObject):
     """In the 3D view the keypad turns the camera, so there its digits are no verdicts."""
 
     def eventFilter(self, watched: Any, event: Any) -> bool:
-        is_asking = event.type() == qt.QEvent.ShortcutOverride
-        if is_asking and int(event.modifiers()) & qt.Qt.KeypadModifier and desktop.is_in_three_d_view():
+        if event.type() != qt.QEvent.ShortcutOverride:
+            return False
+        is_on_keypad = int(event.modifiers()) & qt.Qt.KeypadModifier
+        if is_on_keypad and desktop.is_in_three_d_view():
             event.accept()
             return True
         return False

@@ -24,19 +24,22 @@ class ProtocolBox:
     """Only the protocol is remembered. An option from last week, folded away, would change values unseen."""
 
     def __init__(self, context: PanelContext) -> None:
-        self._context, self._ui = context, context.ui
+        self._context = context
+        self._ui = context.ui
         for name in preset_names():
             self._ui.protocolCombo.addItem(load_protocol(name).title, name)
         self.choose(_DEFAULT)
-        context.guarded(lambda: self.choose(settings.recall("protocol", _DEFAULT)))()
+        context.guarded(self._choose_remembered)()  # its file may be gone
         context.on_click(self._ui.protocolFileButton, self._browse)
         for field in self._option_fields().values():
             context.on(field, "textChanged(QString)", self._name_options_in_use)
 
     def move_to(self, slot: Any) -> None:
+        """Moves the box into a tab's slot. There is only one box."""
         slot.layout().addWidget(self._ui.protocolBox)
 
     def choose(self, name_or_path: str) -> None:
+        """Selects a preset or a protocol file. A new file is added to the list."""
         combo = self._ui.protocolCombo
         if combo.findData(name_or_path) < 0:
             protocol = load_protocol(name_or_path)
@@ -47,6 +50,7 @@ class ProtocolBox:
         settings.remember("protocol", self._ui.protocolCombo.currentData)
 
     def protocol(self) -> Protocol:
+        """The chosen protocol, with the options applied."""
         ui = self._ui
         return adjusted(
             load_protocol(ui.protocolCombo.currentData),
@@ -56,11 +60,13 @@ class ProtocolBox:
         )
 
     def threshold(self) -> float | None:
+        """The typed threshold, which may have a decimal comma. None if the field is empty."""
         text = self._ui.thresholdEdit.text.strip()
         if not text:
             return None
         with contextlib.suppress(ValueError):
-            if math.isfinite(value := float(text.replace(",", "."))):
+            value = float(text.replace(",", "."))
+            if math.isfinite(value):
                 return value
         raise ChallengeEvalError(f"The threshold must be a number, not {text!r}.")
 
@@ -77,10 +83,18 @@ class ProtocolBox:
             "structures": ui.structuresEdit.text,
             "label-map": ui.labelMapEdit.text,
         }
-        return [f"--{name}={value}" for name, value in values.items() if value not in (None, "")]
+        arguments = []
+        for name, value in values.items():
+            if value not in (None, ""):
+                arguments.append(f"--{name}={value}")
+        return arguments
 
     def options_in_use(self) -> list[str]:
+        """The names of the options whose fields are filled in."""
         return [name for name, field in self._option_fields().items() if field.text.strip()]
+
+    def _choose_remembered(self) -> None:
+        self.choose(settings.recall("protocol", _DEFAULT))
 
     def _option_fields(self) -> dict[str, Any]:
         ui = self._ui
@@ -93,12 +107,14 @@ class ProtocolBox:
 
     def _name_options_in_use(self) -> None:
         in_use = self.options_in_use()
-        self._ui.optionsGroup.setTitle(f"Options: {', '.join(in_use)}" if in_use else "Options")
+        title = "Options"
+        if in_use:
+            title += f": {', '.join(in_use)}"
+        self._ui.optionsGroup.setTitle(title)
 
     def _browse(self) -> None:
         current = Path(self._ui.protocolCombo.currentData)
         folder = str(current.parent) if current.is_absolute() else ""
-        if path := qt.QFileDialog.getOpenFileName(
-            self._context.widget, "Protocol", folder, "Protocols (*.toml)"
-        ):
+        path = qt.QFileDialog.getOpenFileName(self._context.widget, "Protocol", folder, "Protocols (*.toml)")
+        if path:
             self.choose(path)

@@ -13,7 +13,9 @@ _CHECK_MS = 200
 class ScoringBox:
     def __init__(self, context: PanelContext, changed: Callable[[bool], None]) -> None:
         """`changed` is called when the worklist has new scores, with whether scoring has ended."""
-        self._context, self._ui, self._changed = context, context.ui, changed
+        self._context = context
+        self._ui = context.ui
+        self._changed = changed
         self._worklist: Worklist | None = None
         self._arguments: list[str] = []
         self._scoring: BackgroundScoring | None = None
@@ -24,18 +26,22 @@ class ScoringBox:
 
     @property
     def can_start(self) -> bool:
-        return bool(self._worklist and self._worklist.sources.reference and not self._scoring)
+        """Whether there are references to score against, and no scoring is under way."""
+        if self._scoring or not self._worklist:
+            return False
+        return bool(self._worklist.sources.reference)
 
     def offer(self, worklist: Worklist, arguments: list[str]) -> None:
-        """`arguments` are the options that the worklist was opened with. An earlier one's scoring stops."""
+        """Offers to score a worklist with the options that it was opened with. An earlier scoring stops."""
         self.close()
-        self._worklist, self._arguments = worklist, arguments
+        self._worklist = worklist
+        self._arguments = arguments
         self._show_state()
 
     def start(self) -> None:
         assert self._worklist
         self._scoring = BackgroundScoring(self._worklist.sources, self._arguments)
-        self._ui.scoringBar.setRange(0, 0)
+        self._ui.scoringBar.setRange(0, 0)  # which shows as busy, until the number of cases is known
         self._show_state()
         self._timer.start()
 
@@ -53,20 +59,23 @@ class ScoringBox:
         self._ui.scoreButton.setVisible(self.can_start)
 
     def _follow(self) -> None:
-        scoring, worklist = self._scoring, self._worklist
+        scoring = self._scoring
+        worklist = self._worklist
         assert scoring and worklist
         is_running = scoring.is_running  # asked first, so that no last line is missed
         news = scoring.news()
         for scored in news:
-            worklist.dice |= {
-                (team, scored.case): dice for team, dice in scored.dice.items() if dice is not None
-            }
+            for team, dice in scored.dice.items():
+                if dice is not None:
+                    worklist.dice[team, scored.case] = dice
             self._ui.scoringBar.setRange(0, scored.total)
             self._ui.scoringBar.setValue(scored.done)
-        if is_running:
-            if news:
-                self._changed(False)
-            return
+        if not is_running:
+            self._finish(scoring, worklist)
+        elif news:
+            self._changed(False)
+
+    def _finish(self, scoring: BackgroundScoring, worklist: Worklist) -> None:
         self._timer.stop()
         self._scoring = None
         self._show_state()
@@ -74,6 +83,7 @@ class ScoringBox:
         if is_complete:
             worklist.read_scores()
         self._changed(True)
-        self._context.say(
-            "Scoring is finished." if is_complete else "Stopped. 'Score all' goes on from here."
-        )
+        if is_complete:
+            self._context.say("Scoring is finished.")
+        else:
+            self._context.say("Stopped. 'Score all' goes on from here.")

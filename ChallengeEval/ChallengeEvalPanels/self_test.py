@@ -15,6 +15,10 @@ from ChallengeEvalLib.review.verdicts import VerdictLog
 
 from . import desktop, settings
 
+_CONTRASTS = 4  # of a synthetic spine
+_LONGEST_SCORING_SECONDS = 180
+_PAUSE_SECONDS = 0.05
+
 
 def run_self_test(announce: Callable[[str], None]) -> None:
     """Raises AssertionError at the first step that fails. What the panel remembers stays as it was."""
@@ -43,17 +47,18 @@ def _review(panel: Any, folder: Path) -> None:
     panel.ui.orderCombo.setCurrentIndex(0)
     panel.review(folder, stand_in_name="self-test")
     viewer = panel.stage.viewer
-    _check(viewer.exhibit and viewer.exhibit.case.pair, f"no case opened: {panel.ui.messageLabel.text}")
+    is_measured = viewer.exhibit and viewer.exhibit.case.pair
+    _check(is_measured, f"no case opened: {panel.ui.messageLabel.text}")
     backgrounds = set()
     for name in viewer.views.layout.slice_views:
-        backgrounds.add(
-            viewer.scene.GetSingletonNode(name, "vtkMRMLSliceCompositeNode").GetBackgroundVolumeID()
-        )
-    _check(len(backgrounds) == 4, "the four contrasts are not shown")
+        composite = viewer.scene.GetSingletonNode(name, "vtkMRMLSliceCompositeNode")
+        backgrounds.add(composite.GetBackgroundVolumeID())
+    _check(len(backgrounds) == _CONTRASTS, "the four contrasts are not shown")
     accept = panel.context.keys.shortcuts["1"]
     _check(accept.enabled, "the keys are off")
     accept.activated()
-    ratings = [verdict.rating for verdict in VerdictLog(folder / "submissions-review").latest().values()]
+    verdicts = VerdictLog(folder / "submissions-review").latest()
+    ratings = [verdict.rating for verdict in verdicts.values()]
     _check(ratings == ["accept"], "the key 1 stored no verdict")
 
 
@@ -69,14 +74,15 @@ def _correct(panel: Any) -> None:
 
 def _score(panel: Any, folder: Path, expected: Results) -> None:
     panel.ui.scoreButton.click()
-    deadline = time.monotonic() + 180
+    deadline = time.monotonic() + _LONGEST_SCORING_SECONDS
     while not panel.review_tab.scoring_box.can_start and time.monotonic() < deadline:
         slicer.app.processEvents()
-        time.sleep(0.05)
+        time.sleep(_PAUSE_SECONDS)
     _check(panel.review_tab.session.worklist.dice, f"nothing was scored: {panel.ui.messageLabel.text}")
     scored = load_results(folder / "submissions-review")
-    is_same = [pair.regions for pair in scored.pairs] == [pair.regions for pair in expected.pairs]
-    _check(is_same, "the child's values differ")
+    scored_values = [pair.regions for pair in scored.pairs]
+    expected_values = [pair.regions for pair in expected.pairs]
+    _check(scored_values == expected_values, "the child's values differ")
 
 
 def _audit(panel: Any) -> None:

@@ -28,7 +28,8 @@ _SAVING_CHECK_MS = 200
 
 class Stage:
     def __init__(self, context: PanelContext) -> None:
-        self._scene, self._ui = context.scene, context.ui
+        self._scene = context.scene
+        self._ui = context.ui
         self.viewer = Viewer(self._scene)
         self.exhibit: Exhibit | None = None  # it stays while the user is in another module
         self.after_showing: list[Callable[[], None]] = []  # for those that add nodes of their own
@@ -42,32 +43,30 @@ class Stage:
         self.labels: dict[str, SliceLabels] = {}
         self._being_saved: CopyForSaving | None = None
         self._shows_first_meshes = False
-        self._meshing = context.timer(_MESHING_PAUSE_MS, self._make_meshes)
-        self._admitting = context.timer(0, self._admit_new_displays)
-        self._saving = context.timer(_SAVING_CHECK_MS, self._return_from_saving)
-        self._checking_layout = context.timer(0, self._yield_to_chosen_layout)
+        self._make_timers(context)
         self._observer = self._scene.AddObserver(self._scene.NodeAddedEvent, self._on_node_added)
         self._ui.hiddenCaseBox.setVisible(False)
         self._ui.hiddenCaseLabel.setStyleSheet(ALERT_STYLE)
-        context.on_click(self._ui.showCaseButton, self.resume, "W")
+        context.on_click(self._ui.showCaseButton, self.resume, key="W")
 
     @property
     def is_meshing(self) -> bool:
         return bool(self._meshing.active)
 
-    def show(self, exhibit: Exhibit, with_plot: bool = False) -> None:
-        """A new case, framed in the views. Its slices come at once, and its surfaces as they are made."""
+    def show(self, exhibit: Exhibit, *, with_plot: bool = False) -> None:
+        """Frames a new case in the views. Its slices come at once, and its surfaces as they are made."""
         self._layout = exhibit.layout(with_plot)
         self.exchange(exhibit)
         self.viewer.aim()
 
     def exchange(self, exhibit: Exhibit) -> None:
-        """Another state of the same case. The views stay where the reviewer has put them."""
+        """Shows another state of the same case. The views stay where the reviewer has put them."""
         self.viewer.clear()
         self._take_views()
         self._ui.hiddenCaseBox.setVisible(False)
         self.exhibit = exhibit
-        self.viewer.show(exhibit, Views(self._scene, self._layout, desktop.three_d_size()))
+        views = Views(self._scene, self._layout, desktop.three_d_size())
+        self.viewer.show(exhibit, views)
         self.viewer.views.dress()
         self._shows_first_meshes = False
         self._meshing.start()
@@ -94,6 +93,7 @@ class Stage:
         self._give_views_back()
 
     def resume(self) -> None:
+        """Shows a withdrawn case again, as it was left."""
         if self.exhibit and not self.viewer.exhibit:
             self.exchange(self.exhibit)
             self.viewer.views.set_zooms(self._zooms)  # Slicer zooms a view whenever it is resized
@@ -112,6 +112,12 @@ class Stage:
         for labels in self.labels.values():
             labels.remove()
 
+    def _make_timers(self, context: PanelContext) -> None:
+        self._meshing = context.timer(_MESHING_PAUSE_MS, self._make_meshes)
+        self._admitting = context.timer(0, self._admit_new_displays)
+        self._saving = context.timer(_SAVING_CHECK_MS, self._return_from_saving)
+        self._checking_layout = context.timer(0, self._yield_to_chosen_layout)
+
     def _take_views(self) -> None:
         self._end_saving()
         if self._borrowed and not self._borrowed.is_on_show:
@@ -119,11 +125,7 @@ class Stage:
         if self._borrowed:
             self._borrowed.show(self._layout.description)
         else:
-            self._while_borrowed.enter_context(desktop.room_in_the_panel())
-            layout_node = desktop.layout_node()
-            self._borrowed = BorrowedLayout(layout_node, self._layout.description)
-            observer = layout_node.AddObserver("ModifiedEvent", lambda *_: self._checking_layout.start())
-            self._while_borrowed.callback(layout_node.RemoveObserver, observer)
+            self._borrow_layout()
         set_own_views_apart(self._scene)
         self._foreign.keep_out()
         new_views = [name for name in self._layout.slice_views if name not in self.labels]
@@ -137,9 +139,17 @@ class Stage:
         for name in self._layout.slice_views:
             self._fit_slice_bar(name)
 
+    def _borrow_layout(self) -> None:
+        self._while_borrowed.enter_context(desktop.room_in_the_panel())
+        layout_node = desktop.layout_node()
+        self._borrowed = BorrowedLayout(layout_node, self._layout.description)
+        observer = layout_node.AddObserver("ModifiedEvent", lambda *_: self._checking_layout.start())
+        self._while_borrowed.callback(layout_node.RemoveObserver, observer)
+
     def _give_views_back(self) -> None:
         if self._borrowed:
-            borrowed, self._borrowed = self._borrowed, None
+            borrowed = self._borrowed
+            self._borrowed = None
             self._foreign.release()
             borrowed.give_back()
             self._while_borrowed.close()
@@ -195,10 +205,13 @@ class Stage:
     def _admit_new_displays(self) -> None:
         """What is drawn on the open case belongs to it: a new ruler, or the preview of an editor's tool."""
         self._admitting.stop()
-        displays, self._new_displays = self._new_displays, []
+        displays = self._new_displays
+        self._new_displays = []
         for display in displays:
-            node = display.GetDisplayableNode() if display.GetScene() else None
-            if node is None or (node.GetStorageNode() and node.GetStorageNode().GetFileName()):
+            if not display.GetScene():
+                continue
+            node = display.GetDisplayableNode()
+            if node is None or _is_from_a_file(node):
                 continue
             is_being_placed = node.IsA("vtkMRMLMarkupsNode") and not node.GetNumberOfDefinedControlPoints()
             if is_being_placed or self.viewer.is_correcting:
@@ -214,3 +227,7 @@ class Stage:
         if self._being_saved:
             self._being_saved.remove()
             self._being_saved = None
+
+
+def _is_from_a_file(node: Any) -> bool:
+    return bool(node.GetStorageNode() and node.GetStorageNode().GetFileName())

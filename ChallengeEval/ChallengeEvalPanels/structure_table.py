@@ -1,5 +1,7 @@
 """The open case's structures, each with its colour and its values."""
 
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 from ChallengeEvalLib.report.numbers import Column, column
@@ -12,6 +14,12 @@ from .tables import fill_table, fit_columns, height_of_rows, select_row, set_row
 _BEFORE = "   before"
 
 
+@dataclass(frozen=True)
+class _Row:
+    region: str
+    cells: list[str]
+
+
 class StructureTable:
     def __init__(self, table: Any) -> None:
         self._table = table
@@ -19,54 +27,86 @@ class StructureTable:
 
     @property
     def first(self) -> str:
-        return next(iter(self._regions), "")
+        """The region in the first row, or ""."""
+        return self._regions[0] if self._regions else ""
 
     @property
     def selected(self) -> str:
         """The region in the selected row, or ""."""
-        return self._regions[self._table.currentRow()] if self._table.selectedItems() else ""
+        if not self._table.selectedItems():
+            return ""
+        return self._regions[self._table.currentRow()]
 
     def select(self, region: str) -> None:
-        select_row(self._table, self._regions.index(region) if region in self._regions else None)
+        """Selects the region's row, or nothing if it has none."""
+        row = self._regions.index(region) if region in self._regions else None
+        select_row(self._table, row)
 
     def fill(
-        self, exhibit: Exhibit, before: PairResult | None, is_worst_first: bool, with_colours: bool
+        self, exhibit: Exhibit, *, before: PairResult | None, is_worst_first: bool, with_colours: bool
     ) -> None:
-        """`before` holds the values that a correction started from. A blinded table has only the names."""
+        """Lists the structures, and keeps the selection. A blinded table has only the names.
+
+        `before` holds the values that a correction started from.
+        """
         selected = self.selected
-        pair, protocol = exhibit.case.pair, exhibit.case.protocol
+        pair = exhibit.case.pair
         if pair is None or exhibit.is_blind:
-            self._regions = exhibit.regions
-            fill_table(self._table, ["Structure"], [[structure_title(name)] for name in self._regions])
+            headings = ["Structure"]
+            rows = [_Row(region, [structure_title(region)]) for region in exhibit.regions]
         else:
+            columns = _metric_columns(exhibit)
+            headings = ["Structure", *map(_heading, columns), "Worst error"]
             regions = worst_first(pair.regions) if is_worst_first else pair.regions
-            columns = [column(key) for key in dict.fromkeys([*protocol.metrics, *protocol.extra_metrics])]
-            earlier = {region.region: _cells(region, columns) for region in before.regions} if before else {}
-            self._regions, rows = [], []
-            for region in regions:
-                cells = _cells(region, columns)
-                self._regions.append(region.region)
-                rows.append([structure_title(region.region), *cells])
-                if earlier.get(region.region, cells) != cells:
-                    self._regions.append(region.region)
-                    rows.append([_BEFORE, *earlier[region.region]])
-            fill_table(self._table, ["Structure", *map(_heading, columns), "Worst error"], rows)
-        for row, name in enumerate(self._regions):
-            if row and name == self._regions[row - 1]:
-                set_row_italic(self._table, row)
-            elif with_colours and name in exhibit.colours:
-                self._table.item(row, 0).setIcon(swatch(exhibit.colours[name]))
+            rows = _measured_rows(regions, before, columns)
+        self._regions = [row.region for row in rows]
+        fill_table(self._table, headings, [row.cells for row in rows])
+        self._decorate_rows(exhibit.colours if with_colours else {})
         fit_columns(self._table)
         self._table.parent().setMaximumHeight(height_of_rows(self._table))  # the rest is the worklist's
         self.select(selected)
 
+    def _decorate_rows(self, colours: Mapping[str, str]) -> None:
+        """A region's first row gets its colour, and its second is set in italics."""
+        previous = None
+        for row, region in enumerate(self._regions):
+            if region == previous:
+                set_row_italic(self._table, row)
+            elif region in colours:
+                self._table.item(row, 0).setIcon(swatch(colours[region]))
+            previous = region
+
+
+def _metric_columns(exhibit: Exhibit) -> list[Column]:
+    protocol = exhibit.case.protocol
+    distinct_keys = dict.fromkeys([*protocol.metrics, *protocol.extra_metrics])
+    return [column(key) for key in distinct_keys]
+
+
+def _measured_rows(
+    regions: Sequence[RegionResult], before: PairResult | None, columns: list[Column]
+) -> list[_Row]:
+    """A row for each region, and below it the earlier values if a correction has changed them."""
+    earlier_cells = {}
+    if before:
+        for region in before.regions:
+            earlier_cells[region.region] = _cells(region, columns)
+    rows = []
+    for region in regions:
+        name = region.region
+        cells = _cells(region, columns)
+        rows.append(_Row(name, [structure_title(name), *cells]))
+        if name in earlier_cells and earlier_cells[name] != cells:
+            rows.append(_Row(name, [_BEFORE, *earlier_cells[name]]))
+    return rows
+
 
 def _cells(region: RegionResult, columns: list[Column]) -> list[str]:
-    values = [one.text(region.values[one.key]) for one in columns]
+    values = [metric.text(region.values[metric.key]) for metric in columns]
     return [*values, error_in_words(region)]
 
 
-def _heading(one: Column) -> str:
+def _heading(metric: Column) -> str:
     """On two lines, so that the columns fit a laptop's panel."""
-    words = one.heading.replace(" distance", "").split(" ", 1)
-    return "\n".join(words)
+    shortened = metric.heading.replace(" distance", "")
+    return shortened.replace(" ", "\n", 1)

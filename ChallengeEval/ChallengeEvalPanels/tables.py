@@ -8,9 +8,13 @@ import qt
 
 WIDEST_COLUMN_PX = 150
 _LONG_TEXT = 16  # letters, from which a cell may be cut short
+_ROW_PADDING_PX = 4
+_COLUMN_PADDING_PX = 2
+_SWATCH_PX = 10
 
 
 def fill_table(table: Any, headings: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
+    """Replaces the table's contents, in low rows and narrow columns."""
     table.clear()
     table.setColumnCount(len(headings))
     table.setHorizontalHeaderLabels(list(headings))
@@ -18,7 +22,7 @@ def fill_table(table: Any, headings: Sequence[str], rows: Sequence[Sequence[str]
     for row, cells in enumerate(rows):
         for column, text in enumerate(cells):
             set_cell(table, row, column, text)
-    row_height = table.fontMetrics().height() + 4
+    row_height = table.fontMetrics().height() + _ROW_PADDING_PX
     table.verticalHeader().setMinimumSectionSize(row_height)
     table.verticalHeader().setDefaultSectionSize(row_height)
     table.horizontalHeader().setDefaultAlignment(qt.Qt.AlignLeft)
@@ -26,18 +30,24 @@ def fill_table(table: Any, headings: Sequence[str], rows: Sequence[Sequence[str]
 
 
 def fit_columns(table: Any) -> None:
+    """Fits the columns to their contents. All but the last have a greatest width."""
     table.resizeColumnsToContents()
     for column in range(table.columnCount - 1):
-        table.setColumnWidth(column, min(table.columnWidth(column) + 2, WIDEST_COLUMN_PX))
+        width = table.columnWidth(column) + _COLUMN_PADDING_PX
+        table.setColumnWidth(column, min(width, WIDEST_COLUMN_PX))
 
 
 def height_of_rows(table: Any) -> int:
-    """The height at which the table shows every row, also above a scroll bar."""
-    heights = table.horizontalHeader().sizeHint.height() + table.horizontalScrollBar().sizeHint.height()
-    return int(max(heights + table.verticalHeader().length() + 2 * table.frameWidth, table.minimumHeight))
+    """The height in pixels at which the table shows every row, also above a scroll bar."""
+    header = table.horizontalHeader().sizeHint.height()
+    scroll_bar = table.horizontalScrollBar().sizeHint.height()
+    rows = table.verticalHeader().length()
+    frame = 2 * table.frameWidth
+    return int(max(header + scroll_bar + rows + frame, table.minimumHeight))
 
 
 def set_cell(table: Any, row: int, column: int, text: str) -> None:
+    """Writes a cell. A long text is its own tooltip too."""
     item = qt.QTableWidgetItem(text)
     if len(text) >= _LONG_TEXT:
         item.setToolTip(f"<p>{html.escape(text)}</p>")
@@ -66,7 +76,7 @@ def reveal_selection(table: Any) -> None:
 
 def swatch(colour: str) -> Any:
     """An icon that keeps its colour in a selected row."""
-    pixmap = qt.QPixmap(10, 10)
+    pixmap = qt.QPixmap(_SWATCH_PX, _SWATCH_PX)
     pixmap.fill(qt.QColor(colour))
     icon = qt.QIcon(pixmap)
     icon.addPixmap(pixmap, qt.QIcon.Selected)

@@ -17,14 +17,17 @@ _TEAMS_IN_A_LINE = 5
 
 class TeamList:
     def __init__(self, context: PanelContext, viewer: Viewer) -> None:
-        self._context, self._viewer = context, viewer
+        self._context = context
+        self._viewer = viewer
         self._list = context.ui.teamList
         self._results: Results | None = None
         self._case = ""
         context.on(self._list, "itemChanged(QListWidgetItem*)", self.show_ticked)
 
     def fill(self, results: Results, open_team: str, case: str) -> None:
-        self._results, self._case = results, case
+        """Lists the teams, with none ticked."""
+        self._results = results
+        self._case = case
         was_blocked = self._list.blockSignals(True)
         self._list.clear()
         for team, colour in team_colours(results).items():
@@ -34,11 +37,15 @@ class TeamList:
             self._list.addItem(item)
         self._list.blockSignals(was_blocked)
         lines = 1 if len(results.teams) <= _TEAMS_IN_A_LINE else 2
-        self._list.setFixedHeight(lines * self._list.sizeHintForRow(0) + 2 * self._list.frameWidth + 1)
+        lines_px = lines * self._list.sizeHintForRow(0)
+        frame_px = 2 * self._list.frameWidth
+        self._list.setFixedHeight(lines_px + frame_px + 1)
 
     def show_ticked(self) -> None:
+        """Draws the outlines of the ticked teams, and removes those of the others."""
         assert self._results
-        for row, (team, colour) in enumerate(team_colours(self._results).items()):
+        colours = team_colours(self._results)
+        for row, (team, colour) in enumerate(colours.items()):
             if self._list.item(row).checkState() != qt.Qt.Checked:
                 self._viewer.hide_other(team)
             elif team not in self._viewer.other_teams:
@@ -48,10 +55,9 @@ class TeamList:
                 self._report_problems(other)
 
     def _report_problems(self, other: OpenCase) -> None:
-        problems = [
-            finding.message
-            for finding in other.findings
-            if finding.severity == "error" or finding.code == Code.FILE_CHANGED.key
-        ]
+        problems = []
+        for finding in other.findings:
+            if finding.severity == "error" or finding.code == Code.FILE_CHANGED.key:
+                problems.append(finding.message)
         if problems:
             self._context.alert(f"{other.inputs.team}: {' '.join(problems)}")

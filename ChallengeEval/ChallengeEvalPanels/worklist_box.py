@@ -16,24 +16,27 @@ from .context import PanelContext
 from .paths import IMAGES_EMPTIED, PathField
 from .protocol_box import ProtocolBox
 
+_FINGERPRINT_LETTERS = 6  # in the name of a review folder that cannot lie beside its predictions
+
 
 class WorklistBox:
     def __init__(
         self, context: PanelContext, protocol_box: ProtocolBox, begin: Callable[[ReviewSession], None]
     ) -> None:
-        self._context, self._ui, self._protocol_box, self._begin = context, context.ui, protocol_box, begin
+        """`begin` is called with the session of each worklist that is opened."""
+        self._context = context
+        self._ui = context.ui
+        self._protocol_box = protocol_box
+        self._begin = begin
         self._predictions = PathField(context, "worklist", chosen=self._propose)
         self._reference = PathField(context, "worklistReference")
         self._images = PathField(context, "worklistImages")
         self._out = PathField(context, "worklistOut")
         self._proposed_for = self._predictions.text
         self._are_images_proposed = False
-        ui = self._ui
-        ui.reviewerEdit.setText(settings.recall("reviewer"))
-        ui.orderCombo.addItems([order.value for order in Order])
-        ui.orderCombo.setCurrentText(settings.recall("order", Order.NAME.value))
-        context.on_click(ui.openWorklistButton, self.open)
-        context.on(ui.reviewerEdit, "returnPressed()", self.open)
+        self._recall()
+        context.on_click(self._ui.openWorklistButton, self.open)
+        context.on(self._ui.reviewerEdit, "returnPressed()", self.open)
 
     @property
     def order(self) -> Order:
@@ -49,6 +52,7 @@ class WorklistBox:
         self.open(stand_in_name)
 
     def open(self, stand_in_name: str = "") -> None:
+        """Opens the worklist that the fields describe. `stand_in_name` serves if no reviewer is named."""
         if self._predictions.text != self._proposed_for:
             self._propose(keeps_typed_paths=True)
         masks = self._reference if self._reference.text else self._predictions
@@ -56,27 +60,30 @@ class WorklistBox:
         if are_images_stale:  # other studies use the same case names
             self._images.set(None)
         sources = self._sources()
-        reviewer = self._ui.reviewerEdit.text.strip()
-        if not (reviewer or stand_in_name):
+        reviewer = self._ui.reviewerEdit.text.strip() or stand_in_name
+        if not reviewer:
             self._ui.reviewerEdit.setFocus()
         with desktop.busy():
-            worklist = load_worklist(sources, self._protocol_box.protocol(), self._protocol_box.threshold())
-            session = ReviewSession(worklist, reviewer or stand_in_name, self.order)
+            protocol = self._protocol_box.protocol()
+            threshold = self._protocol_box.threshold()
+            worklist = load_worklist(sources, protocol, threshold)
+            session = ReviewSession(worklist, reviewer, self.order)
             self._remember()
             self._begin(session)
         self._ui.reviewerEdit.clearFocus()  # so that the keys give verdicts
         if are_images_stale:
             self._context.alert(IMAGES_EMPTIED)
 
-    def _propose(self, keeps_typed_paths: bool = False) -> None:
+    def _propose(self, *, keeps_typed_paths: bool = False) -> None:
         """Fills in what the chosen folder holds. Otherwise references stay, as for another team."""
         sources = propose(self._predictions.required("the predictions"))
         self._predictions.set(sources.predictions)
         self._proposed_for = self._predictions.text
         for field, found in ((self._reference, sources.reference), (self._images, sources.images)):
-            if (sources.reference and not (keeps_typed_paths and field.is_changed)) or (
-                found and not field.text
-            ):
+            is_kept = keeps_typed_paths and field.is_changed
+            is_replaced = sources.reference and not is_kept
+            fills_a_gap = found and not field.text
+            if is_replaced or fills_a_gap:
                 field.set(found)
         self._are_images_proposed = self._images.text == str(sources.images)
         if not self._out.is_changed:
@@ -86,10 +93,18 @@ class WorklistBox:
         sources = Sources(self._predictions.required("the predictions"))
         if not sources.is_results:
             sources = replace(sources, reference=self._reference.optional(), images=self._images.optional())
-        if not (self._out.text or sources.can_store_review()):
-            name = f"{sources.review_folder.name}-{fingerprint(sources.predictions)[:6]}"
-            self._out.set(Path(slicer.app.defaultScenePath, desktop.MODULE, name))
-        return replace(sources, out=Path(self._out.text).expanduser().absolute() if self._out.text else None)
+        if not self._out.text and not sources.can_store_review():
+            self._out.set(_folder_among_documents(sources))
+        out = None
+        if self._out.text:
+            out = Path(self._out.text).expanduser().absolute()
+        return replace(sources, out=out)
+
+    def _recall(self) -> None:
+        ui = self._ui
+        ui.reviewerEdit.setText(settings.recall("reviewer"))
+        ui.orderCombo.addItems([order.value for order in Order])
+        ui.orderCombo.setCurrentText(settings.recall("order", Order.NAME.value))
 
     def _remember(self) -> None:
         for field in (self._predictions, self._reference, self._images, self._out):
@@ -97,3 +112,10 @@ class WorklistBox:
         self._protocol_box.remember()
         settings.remember("reviewer", self._ui.reviewerEdit.text.strip())
         settings.remember("order", self.order.value)
+
+
+def _folder_among_documents(sources: Sources) -> Path:
+    """A review folder in Slicer's folder for scenes, which is the same for the same predictions."""
+    suffix = fingerprint(sources.predictions)[:_FINGERPRINT_LETTERS]
+    name = f"{sources.review_folder.name}-{suffix}"
+    return Path(slicer.app.defaultScenePath, desktop.MODULE, name)

@@ -1,0 +1,46 @@
+"""The open case's headline, and the key to its colours."""
+
+from ChallengeEvalLib.base.palette import PREDICTION_HEX, REFERENCE_HEX, TOO_LARGE_HEX, TOO_SMALL_HEX
+from ChallengeEvalLib.results.wording import headline
+from ChallengeEvalLib.review.opening import OpenCase
+from ChallengeEvalLib.scene.exhibit import Exhibit
+
+_MOST_SQUARES = 3  # for one entry of the key
+
+
+def case_headline(exhibit: Exhibit) -> str:
+    """The title and the worst error. A blinded reviewer learns only if there is no measurement."""
+    if exhibit.is_blind and exhibit.case.pair:
+        return exhibit.title
+    return f"{exhibit.title}: {_summary(exhibit.case)}"
+
+
+def colour_key(exhibit: Exhibit, *, has_own_colours: bool) -> str:
+    """One line of HTML. With `has_own_colours`, the prediction has a colour for each structure."""
+    if has_own_colours:
+        prediction_colours = list(exhibit.colours.values())[:_MOST_SQUARES]
+    else:
+        prediction_colours = [exhibit.team_colour or PREDICTION_HEX]
+    entries = [
+        _key_entry("reference", [REFERENCE_HEX]),
+        _key_entry("prediction", prediction_colours),
+        _key_entry("too large", [TOO_LARGE_HEX]),
+        _key_entry("too small", [TOO_SMALL_HEX]),
+    ]
+    return " &nbsp;".join(entries)
+
+
+def _summary(case: OpenCase) -> str:
+    if case.pair is None:
+        if case.prediction and not case.inputs.reference:
+            return "no reference"
+        return "it cannot be scored"
+    summary = headline(case.pair)
+    if case.pair.score is not None:
+        summary += f" (score {case.pair.score:.1f})"
+    return summary
+
+
+def _key_entry(name: str, colours: list[str]) -> str:
+    squares = "".join(f'<span style="color:{colour}">■</span>' for colour in colours)
+    return f"{squares}&nbsp;{name}"

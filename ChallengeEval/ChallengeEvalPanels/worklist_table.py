@@ -1,0 +1,71 @@
+"""The Review tab's table: a row for each item of the worklist, with its Dice and its verdict."""
+
+from typing import Any
+
+from ChallengeEvalLib.review.session import ReviewSession
+from ChallengeEvalLib.review.verdicts import RATINGS
+
+from .tables import fill_table, fit_columns, select_row, set_cell
+
+_HEADINGS = ["Case", "Team", "Dice", "Verdict"]
+_BLINDED_HEADINGS = ["Case", "Verdict"]
+
+
+class WorklistTable:
+    """A row's number is the item's position in the session. A blinded table has no team and no Dice."""
+
+    def __init__(self, table: Any) -> None:
+        self._table = table
+
+    def fill(self, session: ReviewSession) -> None:
+        """Lists every item, and selects the open one."""
+        headings = _BLINDED_HEADINGS if session.is_blind else _HEADINGS
+        rows = [_row(session, position) for position in range(len(session.items))]
+        fill_table(self._table, headings, rows)
+        self.select_open_item(session)
+
+    def select_open_item(self, session: ReviewSession) -> None:
+        select_row(self._table, session.position)
+
+    def show_dice(self, session: ReviewSession) -> None:
+        """Writes the Dice that is known so far. The rows stay where they are."""
+        if session.is_blind:
+            return
+        column = _HEADINGS.index("Dice")
+        for position in range(len(session.items)):
+            set_cell(self._table, position, column, _dice_text(session, position))
+        fit_columns(self._table)
+
+    def show_verdict(self, session: ReviewSession) -> None:
+        """Writes the open item's verdict."""
+        last_column = self._table.columnCount - 1
+        verdict = _verdict_text(session, session.position)
+        set_cell(self._table, session.position, last_column, verdict)
+
+
+def _row(session: ReviewSession, position: int) -> list[str]:
+    verdict = _verdict_text(session, position)
+    if session.is_blind:
+        return [session.title_at(position), verdict]
+    item = session.items[position]
+    return [item.case, item.team, _dice_text(session, position), verdict]
+
+
+def _dice_text(session: ReviewSession, position: int) -> str:
+    item = session.items[position]
+    if item.reference is None:
+        return "no reference"
+    dice = session.worklist.dice.get((item.team, item.case))
+    if dice is None:
+        return ""
+    return f"{dice:.3f}"
+
+
+def _verdict_text(session: ReviewSession, position: int) -> str:
+    item = session.items[position]
+    rating = RATINGS.get(session.verdict(item).rating, "")
+    if not session.is_corrected(item):
+        return rating
+    if rating:
+        return f"{rating}, corrected"
+    return "Corrected"
