@@ -16,7 +16,7 @@ from support.data import DATA, needs_data
 slicer = pytest.importorskip("slicer")
 from support.panel import colours, views  # noqa: E402
 
-TEAMS = {"a": lambda n: box() * 0 if n == 1 else island(), "b": lambda _: moved()}
+TEAMS = {"a": lambda number: box() * 0 if number == 1 else island(), "b": lambda _: moved()}
 
 
 def audit(app, folder):
@@ -61,8 +61,9 @@ def test_an_audit_of_the_real_prostates(app):
     app.click("excludeButton")
     assert "needs a reason" in app.message
     decide(app, "excludeButton", "The reference is <faulty>")
-    scores = [[float(row[2]) for row in rows] for rows in (before, app.rows("leaderboardTable"))]
-    assert (np.diff(scores, axis=0) > 0).all()
+    scores_before = [float(row[2]) for row in before]
+    scores_after = [float(row[2]) for row in app.rows("leaderboardTable")]
+    assert np.greater(scores_after, scores_before).all()
     assert "The reference is &lt;faulty&gt;" in Path("out/report.html").read_text(encoding="utf-8")
     decide(app, "keepButton", "On second thoughts")
     assert [row[1:] for row in app.rows("leaderboardTable")] == [row[1:] for row in before]
@@ -77,14 +78,16 @@ def test_keys_step_through_the_outliers_also_past_a_decision(app, demo):
     app.press("n")
     assert open_pair(app) == ("Dahlia", "Spine02")
     app.press("ppp")
-    assert (open_pair(app)[0], app.message) == ("Elder", "There is no earlier outlier.")
+    assert open_pair(app)[0] == "Elder"
+    assert app.message == "There is no earlier outlier."
 
 
 def test_any_pair_opens_from_the_table_the_leaderboard_or_the_plot(app, shared_demo):
     audit(app, shared_demo / "spine/results")
     show_list(app, "cases")
     app.click_row("caseTable", 6, column=2)
-    assert (open_pair(app), app.rows("caseTable")[6][2]) == (("Birch", "Spine07"), "missing")
+    assert open_pair(app) == ("Birch", "Spine07")
+    assert app.rows("caseTable")[6][2] == "missing"
     show_list(app, "leaderboard")
     app.click_row("leaderboardTable", 0)
     assert open_pair(app) == ("Aster", "Spine07")
@@ -97,7 +100,8 @@ def test_the_plot_holds_every_mark_in_the_colour_of_its_teams_outlines(app, shar
     audit(app, shared_demo / "spine/results")
     chart = plot_view(app).GetPlotChartNode()
     low, high = chart.GetYAxisRange()
-    assert low < 0 and high > 1
+    assert low < 0
+    assert high > 1
     assert not chart.GetLegendVisibility()
     app.ui.teamList.item(1).setCheckState(app.qt.Qt.Checked)
     for index, node in ((1, app.viewer.other_teams["Birch"]), (4, app.viewer.nodes.outlines["prediction"])):

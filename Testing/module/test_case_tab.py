@@ -27,41 +27,49 @@ def evaluate_nodes(app, reference, prediction):
     return app.case.pair
 
 
+def record_in(folder):
+    return json.loads(Path(folder, "results.json").read_bytes())
+
+
+def warp_by(shift):
+    """A shift, in a transform that Slicer does not take for a linear one."""
+    corners = np.vstack([np.eye(3), np.zeros(3), np.ones(3)]) * 100
+    warp = vtk.vtkThinPlateSplineTransform()
+    warp.SetSourceLandmarks(landmarks(corners))
+    warp.SetTargetLandmarks(landmarks(np.add(corners, shift)))
+    return warp
+
+
+def landmarks(positions):
+    points = vtk.vtkPoints()
+    for position in positions:
+        points.InsertNextPoint(position)
+    return points
+
+
 def test_the_panel_the_command_and_the_headless_script_give_the_same_record(app, shared_demo):
-    paths = (
-        shared_demo / "spine/reference/Spine02_Labels.nii.gz",
-        shared_demo / "spine/submissions/Dahlia/Spine02.nii.gz",
-    )
+    reference = shared_demo / "spine/reference/Spine02_Labels.nii.gz"
+    prediction = shared_demo / "spine/submissions/Dahlia/Spine02.nii.gz"
     app.choose("protocolCombo", "IVDM3Seg: intervertebral discs")
-    app.fill(reference=f'"{paths[0]}"', prediction=paths[1])
+    app.fill(reference=f'"{reference}"', prediction=prediction)
     app.click("evaluateButton")
     app.click_and_pick_folder("exportButton", Path("panel").absolute())
-    arguments = (
-        "evaluate",
-        "--protocol",
-        "ivdm3seg",
-        "--reference",
-        paths[0],
-        "--prediction",
-        paths[1],
-        "--out",
-    )
-    assert command(*arguments, "command") == run_python(SCRIPT, "--", *arguments, "script")[0] == 0
-    panel, *others = (
-        json.loads(Path(out, "results.json").read_bytes()) for out in ("panel", "command", "script")
-    )
-    assert others == [panel, panel]
+    arguments = ("evaluate", "--protocol", "ivdm3seg", "--reference", reference, "--prediction", prediction)
+    assert command(*arguments, "--out", "command") == 0
+    assert run_python(SCRIPT, "--", *arguments, "--out", "script")[0] == 0
+    panel = record_in("panel")
+    assert record_in("command") == panel
+    assert record_in("script") == panel
     assert Path("panel/report.html").is_file()
-    assert (app.ui.headlineLabel.text, app.rows("regionTable")[0]) == (
-        "Spine02: L4-L5 missed",
-        ["L4-L5", "0.000", "458.24", "458.24", "missed"],
-    )
+    assert app.ui.headlineLabel.text == "Spine02: L4-L5 missed"
+    assert app.rows("regionTable")[0] == ["L4-L5", "0.000", "458.24", "458.24", "missed"]
 
     assert backgrounds(app) == ["Water", "Fat", "In-phase", "Opposed-phase"]
     assert all(node.GetLinkedControl() for node in views(app, "vtkMRMLSliceCompositeNode"))
     app.choose("contrastCombo", "Fat")
     app.press("m")
-    assert backgrounds(app)[0] == app.ui.contrastCombo.currentText == "In-phase"
+    assert backgrounds(app)[0] == "In-phase"
+    assert app.ui.contrastCombo.currentText == "In-phase"
 
     app.click("worstFirstCheck")
     app.click_row("regionTable", 4)
@@ -69,7 +77,8 @@ def test_the_panel_the_command_and_the_headless_script_give_the_same_record(app,
     assert app.viewer.nodes.mark.GetNthControlPointPosition(0) == pytest.approx(worst)
     for view in views(app):
         matrix = slicer.util.arrayFromVTKMatrix(view.GetSliceToRAS())
-        assert (abs(matrix[0, 2]), matrix[0, 3]) == pytest.approx((1, worst[0]))
+        assert abs(matrix[0, 2]) == pytest.approx(1)
+        assert matrix[0, 3] == pytest.approx(worst[0])
 
 
 def test_an_oblique_case_opens_centred_in_its_own_plane(app, shared_demo):
@@ -81,11 +90,9 @@ def test_an_oblique_case_opens_centred_in_its_own_plane(app, shared_demo):
     app.click("evaluateButton")
     matrix = slicer.util.arrayFromVTKMatrix(views(app)[0].GetSliceToRAS())
     assert abs(matrix[:3, 2] @ lps_to_ras(app.case.images["t2"].grid.direction[:, 0])) == pytest.approx(1)
-    assert (matrix[0, 0], abs(matrix[2, 2]) < 0.999, np.linalg.norm(matrix[:3, 3]) < 6) == (
-        pytest.approx(-1),
-        True,
-        True,
-    )
+    assert matrix[0, 0] == pytest.approx(-1)
+    assert abs(matrix[2, 2]) < 0.999
+    assert np.linalg.norm(matrix[:3, 3]) < 6
     assert outlined(app, "reference") == ["whole"]
 
 
@@ -93,7 +100,9 @@ def test_a_case_never_opens_between_its_structures(app):
     apart = box(0) | box(10)
     app.fill(reference=save("a.nii", apart), prediction=save("b.nii", apart))
     app.click("evaluateButton")
-    assert apart[round((views(app)[0].GetSliceToRAS().GetElement(2, 3) - 40) / 3)].any()
+    height_mm = views(app)[0].GetSliceToRAS().GetElement(2, 3)
+    slice_index = round((height_mm - 40) / 3)  # the grid's origin and spacing
+    assert apart[slice_index].any()
 
 
 def test_an_axial_view_is_the_one_that_slicer_calls_axial(app):
@@ -145,7 +154,8 @@ def test_an_image_that_lies_elsewhere_is_named(app):
 
 @pytest.mark.parametrize("kind", ["label map", "segmentation"])
 def test_nodes_that_were_edited_in_another_module_are_evaluated_again(app, kind):
-    truth, guess = load(app, save("truth.nrrd", box())), load(app, save("guess.nrrd", moved()))
+    truth = load(app, save("truth.nrrd", box()))
+    guess = load(app, save("guess.nrrd", moved()))
     drawn = as_segmentation(app, guess)
     evaluate_nodes(app, truth, drawn if kind == "segmentation" else guess)
     app.select_module("Data")
@@ -163,9 +173,9 @@ def test_only_the_references_own_images_are_ticked(app):
     own = [load(app, save(f"p1_{contrast}.nrrd", grey), is_labels=False) for contrast in ("t1", "t2")]
     load(app, save("p2_t1.nrrd", grey), is_labels=False)
     load(app, save("p1_localiser.nrrd", grey, spacing=(2, 2, 9)), is_labels=False)
-    evaluate_nodes(
-        app, load(app, save("p1_seg.nrrd", box())), load(app, save("p1_pred.nrrd", moved()), False)
-    )
+    reference = load(app, save("p1_seg.nrrd", box()))
+    prediction = load(app, save("p1_pred.nrrd", moved()), is_labels=False)
+    evaluate_nodes(app, reference, prediction)
     assert list(app.ui.imageSelector.checkedNodes()) == own
 
 
@@ -176,23 +186,14 @@ def test_nodes_are_scored_where_their_transform_puts_them(app, kind, transform):
         load(app, save("truth.nrrd", box())),
         load(app, save("guess.nrrd", box() if transform else moved())),
     ]
-    nodes = [as_segmentation(app, node) for node in nodes] if kind == "segmentation" else nodes
+    if kind == "segmentation":
+        nodes = [as_segmentation(app, node) for node in nodes]
     if transform:
-        shift = vtk.vtkTransform()
-        shift.Translate(0, 0, 3)
         if transform == "warp":
-            corners, shift = (
-                np.vstack([np.eye(3), np.zeros(3), np.ones(3)]) * 100,
-                vtk.vtkThinPlateSplineTransform(),
-            )
-            for setter, points in (
-                (shift.SetSourceLandmarks, corners),
-                (shift.SetTargetLandmarks, np.add(corners, (0, 0, 3))),
-            ):
-                landmarks = vtk.vtkPoints()
-                for point in points:
-                    landmarks.InsertNextPoint(point)
-                setter(landmarks)
+            shift = warp_by((0, 0, 3))
+        else:
+            shift = vtk.vtkTransform()
+            shift.Translate(0, 0, 3)
         parent = app.scene.AddNewNodeByClass("vtkMRMLTransformNode")
         parent.SetAndObserveTransformToParent(shift)
         nodes[1].SetAndObserveTransformNodeID(parent.GetID())
@@ -201,35 +202,29 @@ def test_nodes_are_scored_where_their_transform_puts_them(app, kind, transform):
 
 def test_nodes_export_with_their_inputs_and_are_left_as_they_were(app):
     nodes = [
-        as_segmentation(app, load(app, save(f"{n}.nrrd", v)))
-        for n, v in (("truth", box()), ("guess", moved()))
+        as_segmentation(app, load(app, save("truth.nrrd", box()))),
+        as_segmentation(app, load(app, save("guess.nrrd", moved()))),
     ]
     load(app, save("T2.nrrd", box().astype(np.int16)), is_labels=False)
     evaluate_nodes(app, *nodes)
     assert app.viewer.contrasts == ["t2"]
     app.click_and_pick_folder("exportButton", Path("out").absolute())
     [pair] = ce.load_results("out").pairs
-    assert (pair.regions[0].region, values(pair), Path(pair.prediction.root).parts[-3:]) == (
-        "Gland",
-        MOVED_VALUES,
-        ("out", "inputs", "prediction"),
-    )
+    assert pair.regions[0].region == "Gland"
+    assert values(pair) == MOVED_VALUES
+    assert Path(pair.prediction.root).parts[-3:] == ("out", "inputs", "prediction")
     assert nodes[0].GetDisplayVisibility() == 1
-    reopened = (
-        slicer.app.applicationLogic()
-        .GetModuleLogic("Segmentations")
-        .LoadSegmentationFromFile(str(Path(pair.prediction.root, pair.prediction.name)))
-    )
+    segmentations = slicer.app.applicationLogic().GetModuleLogic("Segmentations")
+    exported = Path(pair.prediction.root, pair.prediction.name)
+    reopened = segmentations.LoadSegmentationFromFile(str(exported))
     assert values(evaluate_nodes(app, nodes[0], reopened)) == MOVED_VALUES
 
 
 def test_a_segmentation_that_is_only_a_surface_is_converted_on_a_copy(app):
     sphere = vtk.vtkSphereSource(center=(13, -18, 60), radius=5, phi_resolution=30, theta_resolution=30)
     sphere.Update()
-    labels, node = (
-        load(app, save("truth.nrrd", box())),
-        app.scene.AddNewNodeByClass("vtkMRMLSegmentationNode", "ball"),
-    )
+    labels = load(app, save("truth.nrrd", box()))
+    node = app.scene.AddNewNodeByClass("vtkMRMLSegmentationNode", "ball")
     node.GetSegmentation().SetSourceRepresentationName("Closed surface")
     node.SetReferenceImageGeometryParameterFromVolumeNode(labels)
     node.AddSegmentFromClosedSurfaceRepresentation(sphere.GetOutput(), "Ball")
@@ -244,7 +239,8 @@ def test_overlapping_segments_in_the_scene_equal_their_file(app):
     evaluate_nodes(app, node, node)
     app.click_and_pick_folder("exportButton", Path("out").absolute())
     [pair] = ce.evaluate(path, next(Path("out/inputs/prediction").iterdir())).results.pairs
-    assert (len(pair.regions), pair.dice) == (8, 1)
+    assert len(pair.regions) == 8
+    assert pair.dice == 1
 
 
 @needs_data
@@ -254,12 +250,11 @@ def test_a_structure_set_with_a_label_map_loads_with_its_series(app):
         reference=path, prediction=path, structures="Prostata", labelMap="Prostate_DL=Prostata, Prostata=0"
     )
     app.click("evaluateButton")
-    assert (float(app.rows("regionTable")[0][1]), len(app.viewer.contrasts)) == (
-        pytest.approx(0.774, abs=0.005),
-        1,
-    )
+    assert float(app.rows("regionTable")[0][1]) == pytest.approx(0.774, abs=0.005)
+    assert len(app.viewer.contrasts) == 1
     [volume] = app.viewer.nodes.volumes.values()
-    assert (volume.GetDisplayNode().GetWindow(), volume.GetDisplayNode().GetLevel()) == (400, 40)
+    assert volume.GetDisplayNode().GetWindow() == 400
+    assert volume.GetDisplayNode().GetLevel() == 40
 
 
 def test_mistakes_are_messages(app):
@@ -278,10 +273,12 @@ def test_mistakes_are_messages(app):
         assert words in app.message
     app.fill(threshold="0,5")
     app.click("evaluateButton")
-    assert (app.message, app.rows("regionTable")[0][1]) == ("", "0.833")
+    assert app.message == ""
+    assert app.rows("regionTable")[0][1] == "0.833"
     ce.evaluate("reference", "teams/a", out="other", report=False)
     app.click_and_pick_folder("exportButton", Path("other").absolute())
-    assert ("other results" in app.message, len(ce.load_results("other").pairs)) == (True, 3)
+    assert "other results" in app.message
+    assert len(ce.load_results("other").pairs) == 3
 
 
 @pytest.mark.parametrize(
@@ -292,7 +289,8 @@ def test_the_headless_script_always_ends_the_application(arguments, status):
     code = (
         "import runpy, sys, slicer, slicer.util, ChallengeEvalLib.cli as cli\n"
         "slicer.app, slicer.util.exit = object(), lambda status: print('exit', status)\n"
-        + ("cli.main = None\n" if arguments is None else "")
-        + f"runpy.run_path({str(SCRIPT)!r}, run_name='__main__')"
     )
+    if arguments is None:  # the script itself fails
+        code += "cli.main = None\n"
+    code += f"runpy.run_path({str(SCRIPT)!r}, run_name='__main__')"
     assert f"exit {status}\n" in run_python("-c", code, *(arguments or ()))[1]

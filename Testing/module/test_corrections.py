@@ -17,7 +17,8 @@ SAVED = "team-review/corrections/Ada/team/c1.nii.gz"
 
 
 def paint(app, name, voxels, like="reference/c1.nii.gz"):
-    node, volume = app.editor.segmentationNode(), load(app, Path(like).absolute(), is_labels=False)
+    node = app.editor.segmentationNode()
+    volume = load(app, Path(like).absolute(), is_labels=False)
     segment_id = node.GetSegmentation().GetSegmentIdBySegmentName(name)
     slicer.util.updateSegmentBinaryLabelmapFromArray(voxels.astype(np.uint8), node, segment_id, volume)
 
@@ -39,7 +40,8 @@ def saved_voxels():
 
 def test_one_click_leads_back_and_everything_on_show_follows(app):
     correct(app, box(), moved())
-    assert (app.qt.real(app.editor).has_keys, app.ui.mainBox.visible) == (True, False)
+    assert app.qt.real(app.editor).has_keys
+    assert not app.ui.mainBox.visible
     paint(app, "Label 1", box() | moved())
     app.click("doneButton")
     app.wait_for_surfaces()
@@ -49,7 +51,8 @@ def test_one_click_leads_back_and_everything_on_show_follows(app):
     assert app.viewer.nodes.surfaces.models["prediction"].GetPolyData().GetScalarRange() == (0, 3)
     assert app.rows("worklistTable")[0][-1] == "Corrected"
     app.click("correctionCheck")
-    assert (app.rows("regionTable")[0][1], filled_voxels(app)) == ("0.833", [144, 144])
+    assert app.rows("regionTable")[0][1] == "0.833"
+    assert filled_voxels(app) == [144, 144]
 
 
 def test_a_later_review_shows_that_a_correction_exists(app):
@@ -77,7 +80,8 @@ def test_a_correction_keeps_the_grid_the_labels_and_hidden_segments(app):
     paint(app, "Label 7", box())
     app.click("doneButton")
     assert dice_cells(app) == [["Label 7", "1.000"], ["before", "0.833"], ["Label 3", "1.000"]]
-    saved, theirs = sitk.ReadImage(SAVED), sitk.ReadImage("team/c1.nii.gz")
+    saved = sitk.ReadImage(SAVED)
+    theirs = sitk.ReadImage("team/c1.nii.gz")
     assert saved.GetOrigin() == theirs.GetOrigin()
     assert saved.GetDirection() == theirs.GetDirection()
     np.testing.assert_array_equal(saved_voxels()[::-1, :, ::-1], two(box()))
@@ -105,10 +109,8 @@ def test_numbers_are_edited_under_the_references_names(app):
     Path("reference").mkdir()
     Path("reference/dataset.json").write_text('{"labels": {"background": 0, "liver": 1, "spleen": 2}}')
     correct(app, box(0) + 2 * box(9), box(1))
-    assert [segment.GetName() for segment in segments_of(app.editor.segmentationNode()).values()] == [
-        "liver",
-        "spleen",
-    ]
+    segments = segments_of(app.editor.segmentationNode()).values()
+    assert [segment.GetName() for segment in segments] == ["liver", "spleen"]
     paint(app, "spleen", box(9))
     app.click("doneButton")
     assert dice_cells(app)[1:] == [["spleen", "1.000"], ["before", "0.000"]]

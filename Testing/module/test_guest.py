@@ -25,11 +25,11 @@ def open_case(app):
 
 def users_displays(app):
     """Of a segmentation, a model and a point of another patient."""
-    nodes = [as_segmentation(app, load(app, save("other.nrrd", box())))]
-    nodes += [
-        app.scene.AddNewNodeByClass(kind) for kind in ("vtkMRMLModelNode", "vtkMRMLMarkupsFiducialNode")
-    ]
-    nodes[-1].AddControlPoint(0, 0, 0)
+    segmentation = as_segmentation(app, load(app, save("other.nrrd", box())))
+    model = app.scene.AddNewNodeByClass("vtkMRMLModelNode")
+    points = app.scene.AddNewNodeByClass("vtkMRMLMarkupsFiducialNode")
+    points.AddControlPoint(0, 0, 0)
+    nodes = [segmentation, model, points]
     for node in nodes:
         node.CreateDefaultDisplayNodes()
     return [node.GetDisplayNode() for node in nodes]
@@ -47,9 +47,12 @@ def displayable_names(app):
 
 @pytest.mark.parametrize("loaded", ["before", "after"])
 def test_the_users_nodes_stay_out_of_the_modules_views(app, loaded):
-    displays = users_displays(app) if loaded == "before" else []
-    open_case(app)
-    displays = displays or users_displays(app)
+    if loaded == "before":
+        displays = users_displays(app)
+        open_case(app)
+    else:
+        open_case(app)
+        displays = users_displays(app)
     app.settle()
     for display in displays:
         assert shown_in(display) >= set(FOUR_UP)
@@ -62,7 +65,8 @@ def test_the_users_nodes_stay_out_of_the_modules_views(app, loaded):
 def test_a_volume_that_the_user_loads_does_not_replace_the_cases(app):
     open_case(app)
     logic = slicer.app.applicationLogic()
-    logic.GetSelectionNode().SetActiveVolumeID(load(app, save("other.nrrd", box()), False).GetID())
+    volume = load(app, save("other.nrrd", box()), is_labels=False)
+    logic.GetSelectionNode().SetActiveVolumeID(volume.GetID())
     logic.PropagateVolumeSelection(0)
     assert backgrounds(app) == ["No image"] * 3
 
@@ -120,7 +124,8 @@ def test_coming_back_shows_the_case_where_it_was_left(app):
     app.select_module("Data")
     assert not app.data_probe.collapsed
     app.select_module("ChallengeEval")
-    assert (views(app)[0].GetSliceOffset(), backgrounds(app)[0]) == (55, "No image")
+    assert views(app)[0].GetSliceOffset() == 55
+    assert backgrounds(app)[0] == "No image"
     app.press("1")
     assert app.ui.verdict1Button.checked
 
@@ -189,7 +194,8 @@ def test_a_scene_saved_in_the_module_opens_without_it_on_the_case(app):
     assert app.layout_manager.shown_views == FOUR_UP
     for name in ("c1 a prediction", "c1 a reference surface"):
         node = slicer.util.getNode(name)
-        assert node.GetDisplayVisibility() and shown_in(node.GetDisplayNode()) >= set(FOUR_UP)
+        assert node.GetDisplayVisibility()
+        assert shown_in(node.GetDisplayNode()) >= set(FOUR_UP)
         assert not node.GetHideFromEditors()
 
 
@@ -258,7 +264,8 @@ def test_dropped_results_open_in_audit_unless_they_are_to_be_reviewed(app):
     ce.evaluate("reference", submissions="teams", out="run 7", report=False)
     app.select_module("Data")
     assert app.drop("run 7", reviewer="")
-    assert app.ui.auditBox.visible and app.case.pair
+    assert app.ui.auditBox.visible
+    assert app.case.pair
     app.choose("orderCombo", "Shuffled and blinded")
     app.drop("run 7")
     assert app.ui.headlineLabel.text == "Case 1"

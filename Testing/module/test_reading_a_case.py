@@ -55,7 +55,8 @@ def test_slices_come_first_and_surfaces_follow(app):
     review_organs(app)
     app.panel.review_tab.enter()
     assert surface_rows(app.viewer.nodes.surfaces.models["prediction"]) == set()
-    assert (outlined(app, "prediction"), filled_voxels(app)) == (["1", "2", "3"], [240, 240])
+    assert outlined(app, "prediction") == ["1", "2", "3"]
+    assert filled_voxels(app) == [240, 240]
     app.wait_for_surfaces()
     assert surface_rows(app.viewer.nodes.surfaces.models["prediction"]) == {0, 1, 2}
 
@@ -63,23 +64,26 @@ def test_slices_come_first_and_surfaces_follow(app):
 def test_one_structure_shows_alone_in_outlines_fill_and_surfaces(app):
     review_organs(app)
     app.press("a")
-    assert (outlined(app, "reference"), outlined(app, "prediction")) == (["2"], ["2"])
+    assert outlined(app, "reference") == ["2"]
+    assert outlined(app, "prediction") == ["2"]
     assert filled_voxels(app) == [120, 120]
     app.click_row("regionTable", 2)
     app.press("n")
     app.wait_for_surfaces()
-    assert (outlined(app, "prediction"), filled_voxels(app)) == (["1"], [40, 40])
+    assert outlined(app, "prediction") == ["1"]
+    assert filled_voxels(app) == [40, 40]
     assert surface_rows(app.viewer.nodes.surfaces.models["reference"]) == {0}
     app.press("a")
-    assert (outlined(app, "prediction"), filled_voxels(app)) == (["1", "2", "3"], [240, 240])
+    assert outlined(app, "prediction") == ["1", "2", "3"]
+    assert filled_voxels(app) == [240, 240]
 
 
 def test_a_label_keeps_its_colour_whichever_others_a_case_has(app):
     review_organs(app)
     first = colours(app.viewer.nodes.outlines["prediction"])
     assert len(set(first.values())) == 3
-    for side in ("reference", "predictions"):
-        save(f"study/{side}/c2.nii", organs() * (organs() > 1))
+    for folder in ("reference", "predictions"):
+        save(f"study/{folder}/c2.nii", organs() * (organs() > 1))
     app.press("n")
     assert colours(app.viewer.nodes.outlines["prediction"]) == {"2": first["2"], "3": first["3"]}
     app.click("coloursCheck")
@@ -120,7 +124,8 @@ def test_ct_is_windowed_on_the_structures_and_has_presets_that_last(app):
     assert window(app) == (-160, 240)
     app.choose("windowCombo", "Bone")
     app.press("n")
-    assert (window(app), app.ui.windowCombo.currentText) == ((-450, 1050), "Bone")
+    assert window(app) == (-450, 1050)
+    assert app.ui.windowCombo.currentText == "Bone"
 
 
 def test_a_body_outline_is_seen_through(app):

@@ -22,14 +22,33 @@ workers.run_case = lambda job: time.sleep(600) if job.case.id == "c3" else run_c
 """
 
 
+def texts_on_show(app):
+    """Of the visible widgets, the two tables, every node and the mark."""
+    from PySide6 import QtWidgets
+
+    texts = []
+    for widget in app.window.findChildren(QtWidgets.QWidget):
+        if widget.isVisible():
+            texts.append(widget.property("text") or "")
+    for row in app.rows("worklistTable") + app.rows("regionTable"):
+        texts += row
+    for node in slicer.util.getNodesByClass("vtkMRMLNode"):
+        texts.append(node.GetName() or "")
+    texts.append(app.viewer.nodes.mark.GetNthControlPointLabel(0))
+    return texts
+
+
 def test_a_review_of_the_demo_by_keys(app, demo):
-    folder, mine = demo / "spine/results", app.scene.AddNewNodeByClass("vtkMRMLTextNode", "my notes")
+    folder = demo / "spine/results"
+    mine = app.scene.AddNewNodeByClass("vtkMRMLTextNode", "my notes")
     review(app, folder)
-    assert (app.ui.progressLabel.text, app.ui.exceptionsButton.text) == ("0 of 49 reviewed", "1 exception")
+    assert app.ui.progressLabel.text == "0 of 49 reviewed"
+    assert app.ui.exceptionsButton.text == "1 exception"
     assert not any(getattr(app.ui, f"verdict{number}Button").checked for number in range(1, 7))
     node_count = app.scene.GetNumberOfNodes()
     app.press("1nomn")
-    assert (app.viewer.contrast, app.viewer.nodes.outlines["reference"].GetDisplayVisibility()) == ("Fat", 0)
+    assert app.viewer.contrast == "Fat"
+    assert app.viewer.nodes.outlines["reference"].GetDisplayVisibility() == 0
     app.press("cnow 1 or 2\n")
     assert stored(folder)[-1] == ("Spine01", "Cedar", "", "", "now 1 or 2")
     app.press("3")
@@ -40,23 +59,22 @@ def test_a_review_of_the_demo_by_keys(app, demo):
         ("Spine01", "Cedar", "", "major-edit", "now 1 or 2"),
         ("Spine01", "Cedar", "L4-L5", "reject", ""),
     ]
-    assert (app.scene.GetNumberOfNodes(), app.scene.IsNodePresent(mine) > 0) == (node_count, True)
+    assert app.scene.GetNumberOfNodes() == node_count
+    assert app.scene.IsNodePresent(mine) > 0
     app.press("p")
-    assert (app.ui.verdict3Button.checked, app.ui.commentEdit.text) == (True, "now 1 or 2")
+    assert app.ui.verdict3Button.checked
+    assert app.ui.commentEdit.text == "now 1 or 2"
 
     review(app, folder, reviewer="Bo")
     app.press("1n2n4")
     app.click_and_pick_folder("exportVerdictsButton", Path("export").absolute())
     assert len(table("export/verdicts.csv")) == 6
     [agreement] = table("export/agreement.csv")
-    assert (agreement["cases"], float(agreement["agreeing_share"]), float(agreement["kappa"])) == (
-        "2",
-        0.5,
-        pytest.approx(1 / 3),
-    )
-    assert [
-        r["accepted_share"] for r in table("export/acceptance.csv") if r["team"] in ("Aster", "Birch")
-    ] == ["1.0", "1.0", "0.0"]
+    assert agreement["cases"] == "2"
+    assert float(agreement["agreeing_share"]) == 0.5
+    assert float(agreement["kappa"]) == pytest.approx(1 / 3)
+    acceptance = [row for row in table("export/acceptance.csv") if row["team"] in ("Aster", "Birch")]
+    assert [row["accepted_share"] for row in acceptance] == ["1.0", "1.0", "0.0"]
 
 
 def test_keys_rest_in_other_tabs_and_modules_and_once_the_scene_is_closed(app):
@@ -76,8 +94,6 @@ def test_keys_rest_in_other_tabs_and_modules_and_once_the_scene_is_closed(app):
 
 
 def test_a_blinded_review_shows_no_team_and_no_score(app, demo):
-    from PySide6 import QtWidgets
-
     review(app, demo / "prostate/results", order="Shuffled and blinded")
     app.click("correctButton")
     app.editor.segmentationNode().GetSegmentation().RemoveAllSegments()
@@ -85,15 +101,9 @@ def test_a_blinded_review_shows_no_team_and_no_score(app, demo):
     session = app.panel.review_tab.session
     assert not app.ui.toAuditButton.visible
     assert session.items != sorted(session.items, key=lambda item: (item.case, item.team))
-    texts = [w.property("text") or "" for w in app.window.findChildren(QtWidgets.QWidget) if w.isVisible()]
-    texts += [cell for name in ("worklistTable", "regionTable") for row in app.rows(name) for cell in row]
-    texts += [node.GetName() or "" for node in slicer.util.getNodesByClass("vtkMRMLNode")]
-    texts.append(app.viewer.nodes.mark.GetNthControlPointLabel(0))
-    assert not [
-        text
-        for text in texts
-        if any(word in text for word in ("Alder", "Beech", "Clover", "Fern", "Hazel", "0.", " mm"))
-    ]
+    texts = texts_on_show(app)
+    for word in ("Alder", "Beech", "Clover", "Fern", "Hazel", "0.", " mm"):
+        assert [text for text in texts if word in text] == []
     assert not slicer.util.getNodesByClass("vtkMRMLTableNode")
 
 
@@ -127,47 +137,49 @@ def test_a_review_resumes_after_cases_were_added_but_not_on_a_changed_file(app):
         ["no reference", ""],
     ]
     app.click_row("worklistTable", 4)
-    assert (app.ui.headlineLabel.text, list(app.viewer.nodes.outlines)) == (
-        "c9 a: no reference",
-        ["prediction"],
-    )
+    assert app.ui.headlineLabel.text == "c9 a: no reference"
+    assert list(app.viewer.nodes.outlines) == ["prediction"]
 
 
 @pytest.mark.parametrize("layout", ["folders", "zip", "suffixes", "predictions only"])
 def test_a_dropped_folder_or_zip_becomes_a_worklist(app, layout):
-    names = (
-        ("{}.nii", "{}_seg.nii", "{}_pred.nii")
-        if layout in ("suffixes", "predictions only")
-        else ("images/{}.nii", "reference/{}.nii", "predictions/{}.nii")
-    )
     for case in ("c1", "c2"):
-        for name, voxels in zip(names, (box().astype(np.int16), box(), moved()), strict=True):
-            if not (layout == "predictions only" and "seg" in name):
-                save(f"study/{name.format(case)}", voxels)
+        if layout in ("folders", "zip"):
+            save(f"study/images/{case}.nii", box().astype(np.int16))
+            save(f"study/reference/{case}.nii", box())
+            save(f"study/predictions/{case}.nii", moved())
+        else:
+            save(f"study/{case}.nii", box().astype(np.int16))
+            save(f"study/{case}_pred.nii", moved())
+        if layout == "suffixes":
+            save(f"study/{case}_seg.nii", box())
     if layout == "zip":
         pack("study.zip", {path.as_posix(): path for path in Path("study").rglob("*.nii")})
     assert not app.drop(save("single.nii", box()))
     assert app.drop(Path("study.zip" if layout == "zip" else "study").absolute())
-    assert ([row[0] for row in app.rows("worklistTable")], app.ui.exceptionsButton.visible) == (
-        ["c1", "c2"],
-        False,
-    ), app.message
-    case = app.case
-    assert (len(case.images), case.pair and case.pair.dice) == (
-        1,
-        None if layout == "predictions only" else pytest.approx(5 / 6),
-    )
+    assert [row[0] for row in app.rows("worklistTable")] == ["c1", "c2"], app.message
+    assert not app.ui.exceptionsButton.visible
+    assert len(app.case.images) == 1
+    if layout == "predictions only":
+        assert app.case.pair is None
+    else:
+        assert app.case.pair.dice == pytest.approx(5 / 6)
 
 
 def test_scoring_runs_in_a_child_that_can_be_stopped_and_puts_the_worst_first(app):
-    save_challenge({"a": lambda n: np.roll(box(), 9 if n == 7 else 1, 1), "b": lambda _: moved()}, 12)
+    def worst_in_the_seventh(number):
+        return np.roll(box(), 9 if number == 7 else 1, axis=1)
+
+    save_challenge({"a": worst_in_the_seventh, "b": lambda _: moved()}, 12)
     review(app, "teams", "reference", order="Worst first")
     app.click("stopButton")
     app.wait_until(lambda: not app.ui.scoringBox.visible)
-    assert (app.message[:7], Path("teams-review/results.json").exists()) == ("Stopped", False)
+    assert app.message.startswith("Stopped")
+    assert not Path("teams-review/results.json").exists()
     app.click("scoreButton")
     app.wait_until(lambda: not app.ui.scoringBox.visible)
-    assert (app.ui.scoringBar.value, app.rows("worklistTable")[0][:3]) == (12, ["c7", "a", "0.250"])
+    assert app.ui.scoringBar.value == 12
+    assert app.rows("worklistTable")[0][:3] == ["c7", "a", "0.250"]
     app.press("1")
     assert stored("teams-review") == [("c1", "a", "", "accept", "")]
     app.press("n")
@@ -201,7 +213,8 @@ def test_scores_lead_to_the_audit_in_one_click(app):
     assert app.rows("worklistTable")[0][2] == "0.833"
     app.choose("protocolCombo", "PROMISE12: prostate")
     review(app, "teams", "reference")
-    assert (app.rows("worklistTable")[0][2], app.ui.toAuditButton.visible) == ("", False)
+    assert app.rows("worklistTable")[0][2] == ""
+    assert not app.ui.toAuditButton.visible
 
 
 @pytest.mark.parametrize("teams", [["reader2"], ["alpha", "beta"]])
@@ -222,11 +235,9 @@ def test_the_name_folders_and_protocol_are_remembered_but_no_option(app):
     review(app, Path("teams/a").absolute(), Path("reference").absolute(), reviewer="Bo")
     app.reload()
     ui = app.ui
-    assert (ui.reviewerEdit.text, ui.protocolCombo.currentData, ui.thresholdEdit.text) == (
-        "Bo",
-        "promise12",
-        "",
-    )
+    assert ui.reviewerEdit.text == "Bo"
+    assert ui.protocolCombo.currentData == "promise12"
+    assert ui.thresholdEdit.text == ""
     assert ui.worklistPath.history() == (str(Path("teams/a").absolute()),)
     app.open_tab("review")
     app.click("openWorklistButton")
@@ -294,11 +305,9 @@ def test_a_reload_leaves_no_keys_behind(app):
 def test_no_name_is_assumed_since_reviewers_may_share_a_login(app):
     save_challenge(PAIR)
     app.drop(Path("teams/a").absolute(), reviewer="")
-    assert ("Enter your name" in app.message, app.ui.reviewerEdit.visible, app.case) == (
-        True,
-        True,
-        None,
-    )
+    assert "Enter your name" in app.message
+    assert app.ui.reviewerEdit.visible
+    assert app.case is None
 
 
 def test_a_verdict_that_cannot_be_stored_is_not_shown_as_given(app):
@@ -306,7 +315,8 @@ def test_a_verdict_that_cannot_be_stored_is_not_shown_as_given(app):
     review(app, "teams/a", "reference")
     Path("teams/a-review").write_text("in the way")
     app.press("1")
-    assert ("a-review" in app.message, app.ui.verdict1Button.checked) == (True, False)
+    assert "a-review" in app.message
+    assert not app.ui.verdict1Button.checked
 
 
 def test_killing_the_process_loses_no_verdict():
@@ -320,9 +330,8 @@ def test_killing_the_process_loses_no_verdict():
         given = (line for line in process.stdout if line == "given\n")
         assert len([next(given) for _ in range(4)]) == 4
         process.kill()
-    assert [verdict[::3] for verdict in stored("predictions-review")][:4] == [
-        (f"c{n}", "accept") for n in (1, 2, 3, 4)
-    ]
+    ratings = [(case, rating) for case, _team, _region, rating, _comment in stored("predictions-review")]
+    assert ratings[:4] == [("c1", "accept"), ("c2", "accept"), ("c3", "accept"), ("c4", "accept")]
 
 
 def test_the_sample_data_is_generated_and_opened(app):
@@ -330,7 +339,8 @@ def test_the_sample_data_is_generated_and_opened(app):
     app.samples.clear()
     app.source.ChallengeEval(types.SimpleNamespace())  # as when it is dropped on a running Slicer
     app.samples["Synthetic prostates"]()
-    assert (app.ui.worklistTable.rowCount, app.case.protocol.name) == (50, "promise12")
+    assert app.ui.worklistTable.rowCount == 50
+    assert app.case.protocol.name == "promise12"
     assert app.ui.reviewerEdit.text == ""
 
 
@@ -338,4 +348,5 @@ def test_the_self_test_passes(app, capsys):
     app.source.ChallengeEvalTest().runTest()
     assert capsys.readouterr().out.endswith("Passed\n")
     app.reload()
-    assert (app.ui.protocolCombo.currentData, app.ui.worklistPath.currentPath) == ("labels", "")
+    assert app.ui.protocolCombo.currentData == "labels"
+    assert app.ui.worklistPath.currentPath == ""
