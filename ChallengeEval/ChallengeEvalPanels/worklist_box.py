@@ -80,8 +80,7 @@ class WorklistBox:
         self._predictions.set(sources.predictions)
         self._proposed_for = self._predictions.text
         for field, found in ((self._reference, sources.reference), (self._images, sources.images)):
-            is_kept = keeps_typed_paths and field.is_changed
-            is_replaced = sources.reference and not is_kept
+            is_replaced = sources.reference and not (keeps_typed_paths and field.is_changed)
             fills_a_gap = found and not field.text
             if is_replaced or fills_a_gap:
                 field.set(found)
