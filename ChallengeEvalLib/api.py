@@ -19,7 +19,7 @@ from .cases.details import add_details
 from .cases.study import find_study
 from .cases.teams import name_teams
 from .metrics.backend import check_backend
-from .protocols.loading import adjusted, load_protocol
+from .protocols.loading import add_run_options, load_protocol
 from .protocols.protocol import MEAN_THEN_RANK, Protocol
 from .report.outputs import missing_html_packages, write_outputs, write_table_outputs
 from .results.decisions import add_decision
@@ -61,7 +61,7 @@ def evaluate(
     if not isinstance(protocol, Protocol):
         protocol = load_protocol(protocol)
     rules = ScoringRules(
-        protocol=adjusted(protocol, metrics, structures, label_map or {}),
+        protocol=add_run_options(protocol, metrics, structures, label_map or {}),
         threshold=None if threshold is None else float(threshold),
         strict=strict,
         backend=backend,

@@ -20,7 +20,7 @@ from .audit_report import offer_install_before_deciding, open_report
 from .case_view import CaseView
 from .context import PanelContext
 from .decision_box import DecisionBox
-from .paths import PathField
+from .path_fields import PathField
 from .stage import Stage
 from .tables import select_row
 from .team_list import TeamList

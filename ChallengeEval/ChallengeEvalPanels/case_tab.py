@@ -20,7 +20,7 @@ from ChallengeEvalLib.scene.reading import edit_stamp
 from . import desktop
 from .case_view import CaseView
 from .context import PanelContext
-from .paths import IMAGES_EMPTIED, PathField, ask_export_folder
+from .path_fields import IMAGES_EMPTIED, PathField, ask_export_folder
 from .protocol_box import ProtocolBox
 
 _NODE_CHECK_MS = 400

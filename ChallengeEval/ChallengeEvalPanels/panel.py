@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from ChallengeEvalLib.demo import make_demo
-from ChallengeEvalLib.review.sources import propose
+from ChallengeEvalLib.review.paths import propose
 from ChallengeEvalLib.review.worklist import Order
 
 from . import desktop
@@ -121,7 +121,7 @@ class Panel:
         session = self.review_tab.session
         if not session:
             return
-        folder = session.worklist.sources.results_folder
+        folder = session.worklist.paths.results_folder
         if folder:
             self.audit(folder)
 

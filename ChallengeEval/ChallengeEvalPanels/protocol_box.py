@@ -9,7 +9,7 @@ import qt
 
 from ChallengeEvalLib.base.errors import ChallengeEvalError
 from ChallengeEvalLib.cli.options import comma_list
-from ChallengeEvalLib.protocols.loading import adjusted, load_protocol, preset_names
+from ChallengeEvalLib.protocols.loading import add_run_options, load_protocol, preset_names
 from ChallengeEvalLib.protocols.protocol import Protocol
 from ChallengeEvalLib.scoring.labels.matching import parse_label_map
 from ChallengeEvalLib.scoring.rules import ScoringRules
@@ -52,7 +52,7 @@ class ProtocolBox:
     def protocol(self) -> Protocol:
         """The chosen protocol, with the options applied."""
         ui = self._ui
-        return adjusted(
+        return add_run_options(
             load_protocol(ui.protocolCombo.currentData),
             comma_list(ui.metricsEdit.text),
             comma_list(ui.structuresEdit.text),

@@ -9,7 +9,7 @@ from . import desktop
 from .case_view import CaseView
 from .context import PanelContext, bulleted
 from .correction_actions import CorrectionActions
-from .paths import ask_export_folder
+from .path_fields import ask_export_folder
 from .protocol_box import ProtocolBox
 from .scoring_box import ScoringBox
 from .stage import Stage
@@ -112,7 +112,7 @@ class ReviewTab:
     def _name_worklist(self, session: ReviewSession) -> None:
         worklist = session.worklist
         parts = [session.reviewer]
-        if not worklist.sources.is_results:
+        if not worklist.paths.is_results:
             parts += self._protocol_box.options_in_use()
         parts.append(worklist.protocol.title or worklist.protocol.name)
         title = f"Worklist: {', '.join(parts)}"
@@ -137,11 +137,11 @@ class ReviewTab:
         self._ui.toAuditButton.setVisible(can_audit)
 
     def _remark_on_sources(self, session: ReviewSession) -> None:
-        sources = session.worklist.sources
-        if not (sources.reference or sources.is_results):
+        paths = session.worklist.paths
+        if not (paths.reference or paths.is_results):
             self._context.say("No references were found. To score against some, choose them under Worklist.")
-        elif sources.out:
-            self._context.say(f"Verdicts and corrections go to {sources.out}")
+        elif paths.out:
+            self._context.say(f"Verdicts and corrections go to {paths.out}")
 
     def _show_scores(self, is_final: bool) -> None:
         """The order changes only at the end, and not under the reviewer's hands."""

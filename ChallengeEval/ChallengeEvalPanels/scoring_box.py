@@ -29,7 +29,7 @@ class ScoringBox:
         """Whether there are references to score against, and no scoring is under way."""
         if self._scoring or not self._worklist:
             return False
-        return bool(self._worklist.sources.reference)
+        return bool(self._worklist.paths.reference)
 
     def offer(self, worklist: Worklist, arguments: list[str]) -> None:
         """Offers to score a worklist with the options that it was opened with. An earlier scoring stops."""
@@ -40,7 +40,7 @@ class ScoringBox:
 
     def start(self) -> None:
         assert self._worklist
-        self._scoring = BackgroundScoring(self._worklist.sources, self._arguments)
+        self._scoring = BackgroundScoring(self._worklist.paths, self._arguments)
         self._ui.scoringBar.setRange(0, 0)  # which shows as busy, until the number of cases is known
         self._show_state()
         self._timer.start()

@@ -67,7 +67,7 @@ class Stage:
         self.exhibit = exhibit
         views = Views(self._scene, self._layout, desktop.three_d_size())
         self.viewer.show(exhibit, views)
-        self.viewer.views.dress()
+        self.viewer.views.apply_style()
         self._shows_first_meshes = False
         self._meshing.start()
         for add_nodes in self.after_showing:

@@ -7,13 +7,13 @@ from pathlib import Path
 import slicer
 
 from ChallengeEvalLib.base.files import fingerprint
+from ChallengeEvalLib.review.paths import ReviewPaths, propose
 from ChallengeEvalLib.review.session import ReviewSession
-from ChallengeEvalLib.review.sources import Sources, propose
 from ChallengeEvalLib.review.worklist import Order, load_worklist
 
 from . import desktop, settings
 from .context import PanelContext
-from .paths import IMAGES_EMPTIED, PathField
+from .path_fields import IMAGES_EMPTIED, PathField
 from .protocol_box import ProtocolBox
 
 _FINGERPRINT_LETTERS = 6  # in the name of a review folder that cannot lie beside its predictions
@@ -59,14 +59,14 @@ class WorklistBox:
         are_images_stale = self._images.is_left_over(since=masks) and not self._are_images_proposed
         if are_images_stale:  # other studies use the same case names
             self._images.set(None)
-        sources = self._sources()
+        paths = self._paths()
         reviewer = self._ui.reviewerEdit.text.strip() or stand_in_name
         if not reviewer:
             self._ui.reviewerEdit.setFocus()
         with desktop.busy():
             protocol = self._protocol_box.protocol()
             threshold = self._protocol_box.threshold()
-            worklist = load_worklist(sources, protocol, threshold)
+            worklist = load_worklist(paths, protocol, threshold)
             session = ReviewSession(worklist, reviewer, self.order)
             self._remember()
             self._begin(session)
@@ -76,28 +76,28 @@ class WorklistBox:
 
     def _propose(self, *, keeps_typed_paths: bool = False) -> None:
         """Fills in what the chosen folder holds. Otherwise references stay, as for another team."""
-        sources = propose(self._predictions.required("the predictions"))
-        self._predictions.set(sources.predictions)
+        paths = propose(self._predictions.required("the predictions"))
+        self._predictions.set(paths.predictions)
         self._proposed_for = self._predictions.text
-        for field, found in ((self._reference, sources.reference), (self._images, sources.images)):
-            is_replaced = sources.reference and not (keeps_typed_paths and field.is_changed)
+        for field, found in ((self._reference, paths.reference), (self._images, paths.images)):
+            is_replaced = paths.reference and not (keeps_typed_paths and field.is_changed)
             fills_a_gap = found and not field.text
             if is_replaced or fills_a_gap:
                 field.set(found)
-        self._are_images_proposed = self._images.text == str(sources.images)
+        self._are_images_proposed = self._images.text == str(paths.images)
         if not self._out.is_changed:
             self._out.set(None)  # or two reviews would share one folder
 
-    def _sources(self) -> Sources:
-        sources = Sources(self._predictions.required("the predictions"))
-        if not sources.is_results:
-            sources = replace(sources, reference=self._reference.optional(), images=self._images.optional())
-        if not self._out.text and not sources.can_store_review():
-            self._out.set(_folder_among_documents(sources))
+    def _paths(self) -> ReviewPaths:
+        paths = ReviewPaths(self._predictions.required("the predictions"))
+        if not paths.is_results:
+            paths = replace(paths, reference=self._reference.optional(), images=self._images.optional())
+        if not self._out.text and not paths.can_store_review():
+            self._out.set(_folder_among_documents(paths))
         out = None
         if self._out.text:
             out = Path(self._out.text).expanduser().absolute()
-        return replace(sources, out=out)
+        return replace(paths, out=out)
 
     def _recall(self) -> None:
         ui = self._ui
@@ -113,8 +113,8 @@ class WorklistBox:
         settings.remember("order", self.order.value)
 
 
-def _folder_among_documents(sources: Sources) -> Path:
+def _folder_among_documents(paths: ReviewPaths) -> Path:
     """A review folder in Slicer's folder for scenes, which is the same for the same predictions."""
-    suffix = fingerprint(sources.predictions)[:_FINGERPRINT_LETTERS]
-    name = f"{sources.review_folder.name}-{suffix}"
+    suffix = fingerprint(paths.predictions)[:_FINGERPRINT_LETTERS]
+    name = f"{paths.review_folder.name}-{suffix}"
     return Path(slicer.app.defaultScenePath, desktop.MODULE, name)

@@ -46,7 +46,7 @@ class Input(ABC):
 
     def read(self, image_grid: LazyGrid = no_grid) -> StoredImage:
         """As `read_as_stored`, with the data set's names for labels that have none."""
-        return self.dataset.name(self.read_as_stored(image_grid))
+        return self.dataset.name_labels(self.read_as_stored(image_grid))
 
 
 @dataclass(frozen=True)

@@ -25,7 +25,7 @@ class Dataset:
     channels: dict[str, str] = field(default_factory=dict)  # by file suffix, such as 0000
     ignore_label: int | None = None
 
-    def name(self, stored: StoredImage) -> StoredImage:
+    def name_labels(self, stored: StoredImage) -> StoredImage:
         """Gives a label map this data set's names, unless it has its own or has several layers.
 
         Raises InputError if it uses the ignore label.

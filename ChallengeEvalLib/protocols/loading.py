@@ -45,7 +45,7 @@ def load_protocol(name_or_path: str | Path) -> Protocol:
     return check_protocol(protocol, path.name)
 
 
-def adjusted(
+def add_run_options(
     protocol: Protocol, metrics: Sequence[str], structures: Sequence[str], label_map: Mapping[str, str | int]
 ) -> Protocol:
     """The protocol with one run's own options.

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ..base.errors import ChallengeEvalError
-from .sources import Sources
+from .paths import ReviewPaths
 
 
 @dataclass(frozen=True)
@@ -24,9 +24,9 @@ class ScoredCase:
 
 
 class BackgroundScoring:
-    def __init__(self, sources: Sources, options: Sequence[str]) -> None:
+    def __init__(self, paths: ReviewPaths, options: Sequence[str]) -> None:
         """`options` are further arguments of `challenge-eval evaluate`."""
-        if sources.reference is None:
+        if paths.reference is None:
             raise ChallengeEvalError("Scoring needs references.")
         self._folder = tempfile.TemporaryDirectory(prefix="challenge-eval-", ignore_cleanup_errors=True)
         # Slicer's Python is a launcher, and ending it would leave the real process running.
@@ -34,7 +34,7 @@ class BackgroundScoring:
         self._log = Path(self._folder.name, "log")
         self._watched.touch()
         self._bytes_read = 0
-        arguments = [*_path_arguments(sources), f"--watch={self._watched}", *options]
+        arguments = [*_path_arguments(paths), f"--watch={self._watched}", *options]
         with self._log.open("wb") as log:
             self._process = subprocess.Popen(
                 [sys.executable, "-m", "ChallengeEvalLib", "evaluate", *arguments],
@@ -77,15 +77,15 @@ class BackgroundScoring:
         return is_done
 
 
-def _path_arguments(sources: Sources) -> list[str]:
-    option = "submissions" if sources.has_teams() else "prediction"
+def _path_arguments(paths: ReviewPaths) -> list[str]:
+    option = "submissions" if paths.has_teams() else "prediction"
     arguments = [
-        f"--{option}={sources.predictions}",
-        f"--reference={sources.reference}",
-        f"--out={sources.review_folder}",
+        f"--{option}={paths.predictions}",
+        f"--reference={paths.reference}",
+        f"--out={paths.review_folder}",
     ]
-    if sources.images:
-        arguments.append(f"--images={sources.images}")
+    if paths.images:
+        arguments.append(f"--images={paths.images}")
     return arguments
 
 

@@ -102,7 +102,7 @@ class OpenCase:
 
     def take_prediction(self, stored: StoredImage) -> None:
         """Measures it, if there is a reference."""
-        scored = score_pair(self.reference, self._dataset.name(stored), self.rules)
+        scored = score_pair(self.reference, self._dataset.name_labels(stored), self.rules)
         self.findings += scored.findings
         if scored.prediction is None:
             return

@@ -29,7 +29,7 @@ class ReviewSession:
         self.reviewer = reviewer.strip()
         self.order = order
         self.items = worklist.ordered(order, reviewer)
-        self._log = VerdictLog(worklist.sources.review_folder)
+        self._log = VerdictLog(worklist.paths.review_folder)
         self._verdicts = self._log.latest()
         # Both by team and case. A prediction is hashed only once it is opened, or if somebody has judged it.
         self._judged = {(verdict.team, verdict.case) for verdict in self._verdicts.values()}
@@ -58,7 +58,7 @@ class ReviewSession:
 
     def correction_folder(self, item: PairInputs) -> Path:
         """Where that pair's correction goes. It is laid out as a submission, and can be scored as one."""
-        folder = self.worklist.sources.review_folder
+        folder = self.worklist.paths.review_folder
         return folder / "corrections" / safe_name(self.reviewer) / safe_name(item.team)
 
     def is_corrected(self, item: PairInputs) -> bool:
@@ -66,7 +66,7 @@ class ReviewSession:
 
     def prepare_for_corrections(self) -> None:
         """Marks the review folder as ours, so that corrections in it are never taken for inputs."""
-        verdicts_folder = self.worklist.sources.review_folder / FOLDER_NAME
+        verdicts_folder = self.worklist.paths.review_folder / FOLDER_NAME
         verdicts_folder.mkdir(parents=True, exist_ok=True)
 
     def reorder(self) -> None:

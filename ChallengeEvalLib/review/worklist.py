@@ -20,7 +20,7 @@ from ..protocols.protocol import Protocol
 from ..results.record import Results
 from ..results.storage import load_results
 from ..scoring.rules import ScoringRules
-from .sources import Sources
+from .paths import ReviewPaths
 
 
 class Order(Enum):
@@ -33,7 +33,7 @@ class Order(Enum):
 class Worklist:
     """The pairs of one review, with their Dice once they have been scored."""
 
-    sources: Sources
+    paths: ReviewPaths
     protocol: Protocol
     threshold: float | None
     items: list[PairInputs] = field(default_factory=list)
@@ -60,7 +60,7 @@ class Worklist:
 
     def read_scores(self) -> None:
         """Takes the scores of an earlier "Score all", unless it went by other rules."""
-        folder = self.sources.results_folder
+        folder = self.paths.results_folder
         if folder is None:
             return
         results = load_results(folder)
@@ -87,22 +87,22 @@ class _Entries:
         self.exceptions += other.exceptions
 
 
-def load_worklist(sources: Sources, protocol: Protocol, threshold: float | None) -> Worklist:
+def load_worklist(paths: ReviewPaths, protocol: Protocol, threshold: float | None) -> Worklist:
     """Finds the pairs to review. Saved results bring their own protocol and threshold."""
-    if sources.is_results:
-        results = load_results(sources.predictions)
-        worklist = _worklist(sources, results.protocol, results.options.threshold, _recorded_entries(results))
+    if paths.is_results:
+        results = load_results(paths.predictions)
+        worklist = _worklist(paths, results.protocol, results.options.threshold, _recorded_entries(results))
         worklist.take_scores(results)
     else:
-        worklist = _worklist(sources, protocol, threshold, _entries_of_files(sources, protocol))
+        worklist = _worklist(paths, protocol, threshold, _entries_of_files(paths, protocol))
         worklist.read_scores()
     return worklist
 
 
-def _worklist(sources: Sources, protocol: Protocol, threshold: float | None, entries: _Entries) -> Worklist:
+def _worklist(paths: ReviewPaths, protocol: Protocol, threshold: float | None, entries: _Entries) -> Worklist:
     """Says each exception once, though a damaged ZIP, for one, gives the same for every case."""
     return Worklist(
-        sources=sources,
+        paths=paths,
         protocol=protocol,
         threshold=threshold,
         items=entries.items,
@@ -126,20 +126,20 @@ def _recorded_entries(results: Results) -> _Entries:
     return entries
 
 
-def _entries_of_files(sources: Sources, protocol: Protocol) -> _Entries:
+def _entries_of_files(paths: ReviewPaths, protocol: Protocol) -> _Entries:
     """First the pairs that have a reference, then each team's other masks."""
-    if sources.has_teams():
-        teams = find_teams(sources.predictions, leave_out=sources.other_inputs)
+    if paths.has_teams():
+        teams = find_teams(paths.predictions, leave_out=paths.other_inputs)
     else:
-        teams = [(team_name(sources.predictions), sources.predictions)]
+        teams = [(team_name(paths.predictions), paths.predictions)]
     entries = _Entries()
     referenced: Sequence[Case] = ()
-    if sources.reference:
-        paths = name_teams(teams, submissions=None, other_inputs=())
-        study = find_study(sources.reference, paths, protocol.modalities, images=sources.images)
+    if paths.reference:
+        team_paths = name_teams(teams, submissions=None, other_inputs=())
+        study = find_study(paths.reference, team_paths, protocol.modalities, images=paths.images)
         entries.add(_entries_of_study(study))
         referenced = study.cases
-    images = sources.images or sources.reference  # images often lie among the references
+    images = paths.images or paths.reference  # images often lie among the references
     for team, path in teams:
         entries.add(_unreferenced_entries(team, path, referenced, images=images, protocol=protocol))
     return entries

@@ -73,7 +73,7 @@ def _write_pictures(scene: Any, views: OffscreenViews, exhibit: Exhibit, out: Pa
     views.lay_out(layout.description)
     try:
         viewer.show(exhibit, Views(scene, layout, views.size_of(THREE_D_VIEW)))
-        viewer.views.dress()
+        viewer.views.apply_style()
         viewer.aim()
         overview = _write_picture(views, out / "overview.png")
         viewer.go_to()

@@ -45,7 +45,7 @@ def structure_surface(measured: Measurement, name: str, role: str, failure_mm: f
     return surface
 
 
-def joined(surfaces: Iterable[Any]) -> Any:
+def join_surfaces(surfaces: Iterable[Any]) -> Any:
     """Joins surfaces into one vtkPolyData, which is empty if there are none."""
     append = vtk.vtkAppendPolyData()
     append.AddInputData(vtk.vtkPolyData())

@@ -11,7 +11,7 @@ from ..base.palette import ERROR_HEXES, rgb
 from ..results.wording import worst_first
 from ..scoring.measurement import Measurement
 from .folder import NodeFolder
-from .mesh import ERROR_ARRAY, joined, structure_surface
+from .mesh import ERROR_ARRAY, join_surfaces, structure_surface
 
 ROLES = ("reference", "prediction")
 _SEE_THROUGH_OPACITY = 0.08
@@ -57,7 +57,7 @@ class Meshes:
         for name in self._measured.structures:
             if name in names and name in self._made:
                 surfaces.append(self._made[name][role])
-        return joined(surfaces)
+        return join_surfaces(surfaces)
 
 
 class SurfaceNodes:

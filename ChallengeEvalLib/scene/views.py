@@ -44,7 +44,7 @@ class Views:
         view_ids = [view.GetID() for view in views]
         return PrivateFolder(self.scene, view_ids)
 
-    def dress(self) -> None:
+    def apply_style(self) -> None:
         """Gives each slice view a ruler, and makes the 3D view plain and dark."""
         for view in self.slices:
             view.SetRulerType(view.RulerTypeThin)

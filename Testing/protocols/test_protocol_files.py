@@ -3,7 +3,6 @@ from pathlib import Path
 import pytest
 
 import ChallengeEvalLib as ce
-from ChallengeEvalLib.protocols.loading import adjusted
 from support.cases import box, moved, score
 
 
@@ -45,11 +44,11 @@ def test_modalities_under_either_key_add_to_a_presets(key):
 
 def test_a_runs_options_add_metrics_and_labels_but_replace_the_structures():
     own = load('extra_metrics = ["iou"]\n[regions]\nstructures = [1]\nlabel_map = { 5 = 1, 6 = 1 }')
-    protocol = adjusted(own, metrics=["recall", "iou"], structures=["liver"], label_map={6: 2})
+    protocol = add_run_options(own, metrics=["recall", "iou"], structures=["liver"], label_map={6: 2})
     assert protocol.extra_metrics == ("iou", "recall")
     assert protocol.regions.structures == ("liver",)
     assert protocol.regions.label_map == {"5": 1, "6": 2}
-    assert adjusted(own, metrics=[], structures=[], label_map={}) == own
+    assert add_run_options(own, metrics=[], structures=[], label_map={}) == own
 
 
 def test_a_name_that_is_neither_preset_nor_file_is_refused_with_the_presets():

@@ -4,16 +4,16 @@ import numpy as np
 import pytest
 
 import ChallengeEvalLib as ce
+from ChallengeEvalLib.review.paths import ReviewPaths
 from ChallengeEvalLib.review.session import ReviewSession
-from ChallengeEvalLib.review.sources import Sources
 from ChallengeEvalLib.review.summary import cohens_kappa
 from ChallengeEvalLib.review.worklist import Order, load_worklist
 from support.cases import box, moved, save, save_challenge, table
 
 
 def start(reviewer="Ada", order=Order.NAME):
-    sources = Sources(Path("teams/a").absolute(), Path("reference").absolute())
-    return ReviewSession(load_worklist(sources, ce.load_protocol("labels"), None), reviewer, order)
+    paths = ReviewPaths(Path("teams/a").absolute(), Path("reference").absolute())
+    return ReviewSession(load_worklist(paths, ce.load_protocol("labels"), None), reviewer, order)
 
 
 def rate(session, *ratings):

@@ -7,14 +7,16 @@ import pytest
 import ChallengeEvalLib as ce
 from ChallengeEvalLib.base.errors import InputError
 from ChallengeEvalLib.protocols.loading import load_protocol
-from ChallengeEvalLib.review.sources import Sources
+from ChallengeEvalLib.review.paths import ReviewPaths
 from ChallengeEvalLib.review.worklist import Order, load_worklist
 from support.cases import box, command, moved, save, save_challenge
 
 
 def load(predictions, reference=None, protocol="labels", threshold=None):
-    sources = Sources(Path(predictions).resolve(), reference=Path(reference).resolve() if reference else None)
-    return load_worklist(sources, load_protocol(protocol), threshold)
+    paths = ReviewPaths(
+        Path(predictions).resolve(), reference=Path(reference).resolve() if reference else None
+    )
+    return load_worklist(paths, load_protocol(protocol), threshold)
 
 
 def titles(worklist, order=Order.NAME, reviewer=""):

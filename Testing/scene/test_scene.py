@@ -15,7 +15,7 @@ import ChallengeEvalLib as ce  # noqa: E402
 from ChallengeEvalLib.base.palette import REFERENCE_HEX, STRUCTURE_HEXES, rgb  # noqa: E402
 from ChallengeEvalLib.geometry.grid import lps_to_ras  # noqa: E402
 from ChallengeEvalLib.review.opening import open_result  # noqa: E402
-from ChallengeEvalLib.scene.mesh import ERROR_ARRAY, REGION_ARRAY, joined, structure_surface  # noqa: E402
+from ChallengeEvalLib.scene.mesh import ERROR_ARRAY, REGION_ARRAY, join_surfaces, structure_surface  # noqa: E402
 from ChallengeEvalLib.scene.offscreen import can_draw  # noqa: E402
 from support.cases import box, command, moved, run_python, save  # noqa: E402
 
@@ -24,7 +24,7 @@ FAILURE_MM = 5
 
 
 def error_surface(measured, role):
-    return joined(structure_surface(measured, name, role, FAILURE_MM) for name in measured.structures)
+    return join_surfaces(structure_surface(measured, name, role, FAILURE_MM) for name in measured.structures)
 
 
 def point_values(surface, name):
@@ -57,7 +57,7 @@ def test_the_largest_colour_of_each_structure_is_its_hausdorff_distance(
 ):
     results = ce.load_results(shared_demo / demo / "results")
     measured = open_result(results, team, case).measured
-    both_surfaces = joined(error_surface(measured, role) for role in ROLES)
+    both_surfaces = join_surfaces(error_surface(measured, role) for role in ROLES)
     errors = point_values(both_surfaces, ERROR_ARRAY)
     rows = point_values(both_surfaces, REGION_ARRAY)
 

@@ -21,7 +21,7 @@ _REFERENCE_FOLDER = re.compile(
 
 
 @dataclass(frozen=True)
-class Sources:
+class ReviewPaths:
     """What is reviewed, and where the review is kept."""
 
     predictions: Path  # or a results folder, which knows the rest
@@ -76,27 +76,27 @@ class Sources:
         return bool(children) and not is_any_a_case
 
 
-def propose(chosen: PathLike) -> Sources:
+def propose(chosen: PathLike) -> ReviewPaths:
     """Guesses what a path holds from the names in it. Where they say nothing, all of it is predictions."""
     path = existing_path(chosen)
     if path.name == FILE_NAME or has_results(path):
-        return Sources(path if path.is_dir() else path.parent)
+        return ReviewPaths(path if path.is_dir() else path.parent)
 
     children = folders_and_zips_in(path)
     predictions = _only_one_named(_PREDICTION_FOLDER, children)
     reference = _only_one_named(_REFERENCE_FOLDER, children)
     images = _only_one_named(file_names.IMAGE_FOLDER, children)
     if predictions:
-        return Sources(predictions, reference=reference, images=images)
+        return ReviewPaths(predictions, reference=reference, images=images)
 
     teams = [child for child in children if child not in (reference, images)]
     if reference and len(teams) == 1:
-        return Sources(teams[0], reference=reference, images=images)
+        return ReviewPaths(teams[0], reference=reference, images=images)
     if reference and teams:
-        return Sources(path, reference=reference, images=images)
+        return ReviewPaths(path, reference=reference, images=images)
     if _holds_both_roles(path):
-        return Sources(path, reference=path)
-    return Sources(path)
+        return ReviewPaths(path, reference=path)
+    return ReviewPaths(path)
 
 
 def _only_one_named(pattern: re.Pattern[str], paths: Sequence[Path]) -> Path | None:
