@@ -12,7 +12,7 @@ from ChallengeEvalLib.analysis.evaluation import Evaluation
 from ChallengeEvalLib.analysis.means import Mean
 from ChallengeEvalLib.analysis.samples import OVERALL
 from ChallengeEvalLib.protocols.protocol import ScoreScale
-from ChallengeEvalLib.report.spreadsheets import write_spreadsheets
+from ChallengeEvalLib.report.outputs import write_outputs
 from ChallengeEvalLib.results.decisions import add_decision
 from support.cases import table
 from support.records import dice_pairs, missing, pair, ranked_by, record, region
@@ -141,7 +141,7 @@ def test_the_leaderboard_and_the_summary_agree(protocol):
     teams = {}
     for team in "abc":
         teams[team] = [random_pair(stated or labels, protocol, random) for labels in ("1", "12", "123", "2")]
-    write_spreadsheets(Evaluation.of(record(teams, protocol)), Path())
+    write_outputs(Evaluation.of(record(teams, protocol)), Path(), load_thumbnail=None)
 
     summary = {(row["team"], row["region"], row["metric"]): row for row in table("summary.csv")}
     leaderboard = table("leaderboard.csv")
