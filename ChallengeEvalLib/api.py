@@ -1,4 +1,4 @@
-"""The calls that the command, the headless script, the panel and users' programs all make."""
+"""Evaluating, ranking and deciding: the same calls for the command, the panel and users' programs."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -10,6 +10,7 @@ from .analysis.ranking import Analysis, analyse
 from .analysis.schemes import checked_scheme
 from .base.errors import ChallengeEvalError
 from .base.files import PathLike, existing_path, output_folder
+from .base.findings import Code, Finding
 from .batch.cluster import cluster_workers
 from .batch.resume import ResumeCache
 from .batch.running import Progress, run_study
@@ -22,7 +23,7 @@ from .metrics.backend import check_backend
 from .protocols.loading import add_run_options, load_protocol
 from .protocols.protocol import MEAN_THEN_RANK, Protocol
 from .report.outputs import missing_html_packages, write_outputs, write_table_outputs
-from .results.decisions import add_decision
+from .results.decisions import add_decision, merge_decisions
 from .results.record import OBSERVER, Action
 from .results.storage import has_results, load_results, results_folder
 from .scoring.rules import ScoringRules
@@ -83,13 +84,18 @@ def evaluate(
     study = add_details(study, case_table=cases, team_table=teams)
 
     cache = ResumeCache(folder) if folder else None
+    earlier = load_results(folder) if folder and has_results(folder) else None
+    if earlier:
+        study = replace(
+            study, findings=(*study.findings, *_change_of_scheme(earlier.protocol, rules.protocol))
+        )
     results = run_study(
         study,
         rules,
         workers,
         cache=cache,
         with_thumbnails=cache is not None and report,
-        decisions=load_results(folder).decisions if folder and has_results(folder) else (),
+        decisions=earlier.decisions if earlier else (),
         progress=progress,
     )
     evaluation = Evaluation.of(replace(results, synthetic=synthetic))
@@ -103,14 +109,17 @@ def rank_results(
 ) -> Evaluation:
     """Ranks saved results again, by `scheme` or else by their own. It needs no images.
 
-    The record in `out` names the scheme, so later decisions there rank by it too.
+    The record in `out` names the scheme, so later decisions there rank by it too. Earlier ones stay.
     """
     results = load_results(existing_path(source))
     if scheme is not None:
         results = results.ranked_by(checked_scheme(scheme))
     target = output_folder(out)
-    if has_results(target) and load_results(target).cases != results.cases:
-        raise ChallengeEvalError(f"{target}: it holds another run's results. Choose another --out.")
+    if has_results(target):
+        earlier = load_results(target)
+        if earlier.cases != results.cases:
+            raise ChallengeEvalError(f"{target}: it holds another run's results. Choose another --out.")
+        results = merge_decisions(results, earlier.decisions)
     evaluation = Evaluation.of(results)
     cache = ResumeCache(results_folder(source))
     write_outputs(evaluation, target, cache.thumbnail if report else None)
@@ -160,11 +169,22 @@ def _find_study(
     reference_path = existing_path(reference)
     images_path = None if images is None else existing_path(images)
     readers = {} if second_observer is None else {OBSERVER: existing_path(second_observer)}
-    no_teams = [path for path in (reference_path, images_path, out, *readers.values()) if path]
-    teams = name_teams(_as_named_paths(predictions), submissions, no_teams)
+    other_inputs = [path for path in (reference_path, images_path, out, *readers.values()) if path]
+    teams = name_teams(_as_named_paths(predictions), submissions, other_inputs)
     return find_study(
         reference_path, teams, protocol.modalities, images=images_path, other_references=readers
     )
+
+
+def _change_of_scheme(earlier: Protocol, protocol: Protocol) -> list[Finding]:
+    """A folder that `rank` gave another scheme goes back to the protocol's, which can change the winner."""
+    if earlier.ranking.scheme == protocol.ranking.scheme:
+        return []
+    message = (
+        f"This folder was ranked by {earlier.ranking.scheme}, and is now ranked by the protocol's "
+        f"{protocol.ranking.scheme}. To keep a scheme, state it as ranking.scheme in the protocol."
+    )
+    return [Code.SCHEME_CHANGED.finding(message)]
 
 
 def _as_named_paths(predictions: Predictions) -> list[tuple[str, PathLike]]:

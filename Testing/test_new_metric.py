@@ -2,6 +2,7 @@
 
 import base64
 import re
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -154,3 +155,15 @@ def test_the_team_page_has_its_heading_unit_and_decimals():
         ["c2", "1", "ok", "0.0000"],
         ["c3", "1", "missing", "1000.0000"],
     ]
+
+
+def test_a_formula_without_a_value_for_an_empty_mask_does_not_reward_sending_one(monkeypatch):
+    def false_per_mille(comparison):
+        predicted = comparison.prediction.voxel_count
+        return 1000 * (1 - comparison.overlap / predicted) if predicted else None
+
+    monkeypatch.setitem(METRICS, MISS_RATE.key, replace(MISS_RATE, measure=false_per_mille))
+    evaluate({"empty": lambda _: box() * 0, "absent": TEAMS["absent"]})
+    leaderboard = table("out/leaderboard.csv")
+    assert [row["team"] for row in leaderboard] == ["absent", "empty"]
+    assert float(leaderboard[1]["miss_rate"]) == 1000

@@ -96,7 +96,8 @@ def test_heavy_packages_load_only_when_needed(code, unwanted):
     status, output = run_python(
         "-c", f"{code}; import sys; print(sorted({set(unwanted.split())} & set(sys.modules)))"
     )
-    assert (status, output.splitlines()[-1]) == (0, "[]")
+    assert status == 0
+    assert output.splitlines()[-1] == "[]"
 
 
 @pytest.mark.skipif(not shutil.which("cmake"), reason="no cmake")
@@ -125,16 +126,15 @@ def test_the_installed_extension_is_complete_and_needs_only_what_slicer_bundles(
     save_challenge({"a": lambda _: moved()})
     output = run_python("-c", WITH_SLICERS_PACKAGES)[1]
     assert f"RESULT {installed / 'ChallengeEvalLib/__init__.py'} ['jinja2 matplotlib'] 50" in output, output
-    assert (Path("out/scores.csv").is_file(), Path("out/report.html").is_file()) == (True, False)
+    assert Path("out/scores.csv").is_file()
+    assert not Path("out/report.html").is_file()
 
 
 def test_dropping_the_folder_on_slicer_finds_the_module():
     """Slicer parses the file, and wants a top-level class with a bare base name."""
     tree = ast.parse((ROOT / "ChallengeEval/ChallengeEval.py").read_bytes())
     classes = {node.name: ast.unparse(node.bases[0]) for node in tree.body if isinstance(node, ast.ClassDef)}
-    assert (classes["ChallengeEval"], (ROOT / "ChallengeEval/__init__.py").exists()) == (
-        "ScriptedLoadableModule",
-        False,
-    )
+    assert classes["ChallengeEval"] == "ScriptedLoadableModule"
+    assert not (ROOT / "ChallengeEval/__init__.py").exists()
     entry = json.loads((ROOT / "Resources/ExtensionsIndex/ChallengeEval.json").read_bytes())
     assert entry.keys() >= {"$schema", "category", "scm_url"}

@@ -32,7 +32,7 @@ def summarise(samples: Mapping[SampleName, Sample], subjects: Array) -> dict[Sam
 def _mean(sample: Sample, subjects: Array, draws: Array) -> Mean:
     values = np.array(sample.values)
     if not values.size:
-        return Mean(failures=sample.failures)
+        return Mean(failures=sample.without_value)
     statistics = sample.statistics(len(subjects))
     has_several_subjects = np.ptp(subjects[list(sample.values_by_case)]) > 0
     return Mean(
@@ -41,5 +41,5 @@ def _mean(sample: Sample, subjects: Array, draws: Array) -> Mean:
         sd=float(values.std(ddof=1)) if values.size > 1 else None,
         median=float(np.median(values)),
         count=values.size,
-        failures=sample.failures,
+        failures=sample.without_value,
     )

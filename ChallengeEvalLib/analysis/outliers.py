@@ -241,8 +241,8 @@ def _diagnosed(pair: PairResult, reason: str, message: str) -> Outlier:
 
 
 def _beyond_iqr(far: FarValue) -> Outlier:
-    value = f"{far.value:.3g} {far.metric.unit}".strip()
-    median = f"{far.median:.3g} {far.metric.unit}".strip()
+    value = f"{far.value:.{far.metric.decimals}f} {far.metric.unit}".strip()
+    median = f"{far.median:.{far.metric.decimals}f} {far.metric.unit}".strip()
     return Outlier(
         team=far.pair.team,
         case=far.pair.case,

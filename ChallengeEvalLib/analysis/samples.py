@@ -27,7 +27,7 @@ class Sample:
     """One team's values of one metric in one region."""
 
     values_by_case: dict[int, list[float]] = field(default_factory=dict)  # by the case's position
-    failures: int = 0  # observations without a value, which no mean includes
+    without_value: int = 0  # observations, which no mean includes
 
     @property
     def values(self) -> list[float]:
@@ -38,7 +38,7 @@ class Sample:
 
     def add(self, case: int, value: float | None) -> None:
         if value is None:
-            self.failures += 1
+            self.without_value += 1
         else:
             self.values_by_case.setdefault(case, []).append(value)
 

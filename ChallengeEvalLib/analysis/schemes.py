@@ -6,6 +6,7 @@ full ranking, the bootstrap, a subgroup and the dropping of a case.
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 
@@ -25,7 +26,12 @@ class Scheme:
     aggregate_title: str
     description: str  # for the methods paragraph
     merit: Callable[[Criterion, Array], Array]  # gives (draws, teams), where higher is better
-    sign: int | None = None  # turns the merit into the aggregate to show; the criterion's own if None
+    aggregate_is: Literal["value", "rank", "share"] = "value"  # only a value has the criterion's unit
+
+    def aggregate(self, merit: Array, criterion: Criterion) -> Array:
+        """Turns merits back into what the leaderboard shows."""
+        signs = {"value": criterion.sign, "rank": -1, "share": 1}
+        return merit * signs[self.aggregate_is] + 0.0  # never -0.0
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -74,7 +80,7 @@ def _rank(board: Scoreboard, scheme: Scheme, draws: Array) -> Rankings:
     rank_sums = np.zeros((len(draws), len(board.teams)), int)
     for criterion in board.criteria:
         merit = scheme.merit(criterion, draws)
-        aggregates[criterion.key] = merit * (scheme.sign or criterion.sign) + 0.0  # never -0.0
+        aggregates[criterion.key] = scheme.aggregate(merit, criterion)
         rank_sums += min_ranks(merit)
     return Rankings(aggregates=aggregates, rank_sums=rank_sums, ranks=min_ranks(-rank_sums))
 
@@ -93,6 +99,10 @@ def _median(criterion: Criterion, draws: Array) -> Array:
 
 def _weighted_median(merit: Array, weights: Array) -> Array:
     """For each row of whole `weights`, the median of the merits repeated that often.
+
+    Take the merits 2, 5 and 9 with the weights 1, 0 and 3, which stand for 2, 9, 9, 9. The weight so far is
+    1, 1 and 4, and half of all is 2. The lower middle value is the first to reach that half, and the upper
+    one the first to pass it: here both are 9. They differ only where the weight hits the half exactly.
 
     A row without any weight had nothing to find, and gets the highest merit.
     """
@@ -139,21 +149,24 @@ SCHEMES: dict[SchemeName, Scheme] = {
     "mean-then-rank": Scheme(aggregate_title="mean", description="the mean", merit=_mean),
     "median-then-rank": Scheme(aggregate_title="median", description="the median over cases", merit=_median),
     "rank-then-mean": Scheme(
-        aggregate_title="mean rank", description="the mean of the per-case ranks", merit=_mean_rank, sign=-1
+        aggregate_title="mean rank",
+        description="the mean of the per-case ranks",
+        merit=_mean_rank,
+        aggregate_is="rank",
     ),
     "rank-then-median": Scheme(
         aggregate_title="median rank",
         description="the median of the per-case ranks",
         merit=_median_rank,
-        sign=-1,
+        aggregate_is="rank",
     ),
     "test-then-rank": Scheme(
-        aggregate_title="share beaten", description=_TESTED, merit=_share_beaten, sign=1
+        aggregate_title="share beaten", description=_TESTED, merit=_share_beaten, aggregate_is="share"
     ),
     "test-then-rank-holm": Scheme(
         aggregate_title="share beaten",
         description=f"{_TESTED} after Holm's adjustment",
         merit=_share_beaten_after_holm,
-        sign=1,
+        aggregate_is="share",
     ),
 }

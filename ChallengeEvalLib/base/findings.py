@@ -48,6 +48,7 @@ class Code(Enum):
     LABELS_MERGED = "labels-merged", "note"
     NAN_AS_BACKGROUND = "nan-as-background", "warning"
     OBSERVER_INCOMPLETE = "observer-incomplete", "warning"
+    SCHEME_CHANGED = "scheme-changed", "warning"
     SFORM_QFORM_DIFFER = "sform-qform-differ", "warning"
     SPECK_JOINED = "speck-joined", "note"
     STRUCTURE_MISSED = "structure-missed", "warning"

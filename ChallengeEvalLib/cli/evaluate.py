@@ -72,6 +72,8 @@ def run(options: argparse.Namespace) -> int:
             report=wants_html,
             progress=progress.case_finished,
         )
+    if options.watch:  # the panel reads only the lines of JSON, and takes any other status for a failure
+        return FINISHED
     if progress.reused_pairs:
         say(f"Unchanged since the last run, and not scored again: {progress.reused_pairs}.")
     print_evaluation(evaluation, with_findings=True)

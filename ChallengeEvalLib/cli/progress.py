@@ -21,25 +21,20 @@ _WATCH_INTERVAL_SECONDS = 0.1
 @dataclass(kw_only=True)
 class ProgressDisplay:
     bar: Any | None  # tqdm's; without one, progress is printed as lines
-    is_watched: bool  # then each case is also printed as a line of JSON
+    is_watched: bool  # then each case is printed as a line of JSON instead
     reused_pairs: int = 0
 
     def case_finished(self, done: int, total: int, outcome: CaseOutcome) -> None:
         """Shows that `done` of `total` cases are finished, the last with this outcome."""
         self.reused_pairs += outcome.reused
-        if self.bar is None:
+        if self.is_watched:
+            dice = {pair.team: pair.listed_dice for pair in outcome.pairs}
+            say(json.dumps({"done": done, "total": total, "case": outcome.record.case, "dice": dice}))
+        elif self.bar is None:
             say(f"progress {done}/{total}")
         else:
             self.bar.total = total
             self.bar.update(done - self.bar.n)
-        if self.is_watched:
-            message = {
-                "done": done,
-                "total": total,
-                "case": outcome.record.case,
-                "dice": {pair.team: pair.listed_dice for pair in outcome.pairs},
-            }
-            say(json.dumps(message))
 
 
 @contextlib.contextmanager

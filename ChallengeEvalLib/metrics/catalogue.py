@@ -17,7 +17,7 @@ class Metric:
     key: str
     title: str
     definition: str  # for the methods paragraph
-    measure: Callable[[Comparison], float | None]
+    measure: Callable[[Comparison], float | None]  # for None, the failure value is taken
 
     # Both are None where neither direction is better, as for a volume.
     higher_is_better: bool | None

@@ -27,10 +27,11 @@ def measured_values(
     values: Values = {}
     for key in keys:
         metric = METRICS[key]
-        if status != "ok" and (metric.needs_both_masks or metric.needs_distances):
-            value = metric.failure_value(penalty_mm)
-        else:
+        value = None
+        if status == "ok" or not (metric.needs_both_masks or metric.needs_distances):
             value = metric.measure(comparison)
+        if value is None:  # left without one, the region would drop out of the mean that is ranked
+            value = metric.failure_value(penalty_mm)
         values[key] = None if value is None else float(value)
     return values
 

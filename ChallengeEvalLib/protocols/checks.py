@@ -93,8 +93,10 @@ def _observer_problems(metric: Metric, region: str, mean: float) -> Iterator[str
             f"the second observer's {what} is perfect ({mean:g}), which leaves the "
             "score's scale undefined. Check that the observer's masks are not the reference."
         )
-    if mean < 0 or _is_better_than_perfect(mean, metric):
-        yield f"the observer's {what} cannot be {mean:g}. Overlaps run from 0 to 1."
+    if _is_better_than_perfect(mean, metric):
+        yield f"the observer's {what} cannot be {mean:g}, since {metric.perfect:g} is perfect."
+    if metric.higher_is_better and isinstance(metric.failure, float) and mean < metric.failure:
+        yield f"the observer's {what} cannot be {mean:g}, since a failure gets {metric.failure:g}."
 
 
 def _ranking_problems(protocol: Protocol) -> Iterator[str]:

@@ -6,6 +6,7 @@ from typing import Final, Literal
 FORMAT_VERSION = 2
 SCORE = "score"  # ranked and reported like a metric
 PERFECT_SCORE = 100.0
+_MOST_DIGITS = 19  # of a label. A longer number is a name, such as a UID
 WHOLE, APEX, BASE = "whole", "apex", "base"
 
 SchemeName = Literal[
@@ -45,7 +46,7 @@ class RegionRules:
     @property
     def mapped_values(self) -> set[int]:
         """The stored values that the label map names."""
-        return {int(key) for key in self.label_map if key.strip().isdecimal() and len(key) < 20}
+        return {int(key) for key in self.label_map if key.strip().isdecimal() and len(key) <= _MOST_DIGITS}
 
 
 @dataclass(frozen=True)

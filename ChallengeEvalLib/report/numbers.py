@@ -114,8 +114,7 @@ def aggregate_column(plain: Column, scheme_name: SchemeName) -> Column:
         return plain
     scheme = SCHEMES[scheme_name]
     title = f"{plain.title}, {scheme.aggregate_title}"
-    is_in_the_metrics_unit = scheme.sign is None
-    if is_in_the_metrics_unit:
+    if scheme.aggregate_is == "value":
         return replace(plain, title=title)
     return Column(key=plain.key, title=title, decimals=_RANK_AND_SHARE_DECIMALS)
 

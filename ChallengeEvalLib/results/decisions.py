@@ -26,6 +26,15 @@ def add_decision(results: Results, case: str, action: Action, reason: str) -> Re
     return apply_decisions(replace(results, decisions=(*results.decisions, decision)))
 
 
+def merge_decisions(results: Results, others: Sequence[Decision]) -> Results:
+    """Adds the decisions of another record of the same run, in the order in which all were made."""
+    new = [decision for decision in others if decision not in results.decisions]
+    if not new:
+        return results
+    decisions = sorted([*results.decisions, *new], key=lambda decision: decision.time)
+    return apply_decisions(replace(results, decisions=tuple(decisions)))
+
+
 def standing_decisions(results: Results) -> dict[str, Decision]:
     """By case, the latest decision that was made on the reference which the case has now."""
     hashes = {case.case: _reference_hash(case) for case in results.cases}

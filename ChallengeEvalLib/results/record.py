@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from ..base.errors import ChallengeEvalError
-from ..base.findings import Finding
+from ..base.findings import Code, Finding
 from ..base.version import __version__
 from ..metrics.values import Status, Values
 from ..protocols.protocol import Protocol, SchemeName
@@ -156,9 +156,10 @@ class Results:
         return [case for case in self.cases if case.case not in excluded]
 
     def ranked_by(self, scheme: SchemeName) -> "Results":
-        """The same record, with that scheme in its protocol."""
+        """The same record, with that scheme in its protocol and no word of an earlier one."""
         ranking = replace(self.protocol.ranking, scheme=scheme)
-        return replace(self, protocol=replace(self.protocol, ranking=ranking))
+        findings = tuple(finding for finding in self.findings if finding.code != Code.SCHEME_CHANGED.key)
+        return replace(self, protocol=replace(self.protocol, ranking=ranking), findings=findings)
 
     def pairs_by_team(self) -> dict[str, list[PairResult]]:
         """Each team's pairs in the order of the cases, with the excluded ones."""

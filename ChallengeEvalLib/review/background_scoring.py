@@ -31,16 +31,17 @@ class BackgroundScoring:
         self._folder = tempfile.TemporaryDirectory(prefix="challenge-eval-", ignore_cleanup_errors=True)
         # Slicer's Python is a launcher, and ending it would leave the real process running.
         self._watched = Path(self._folder.name, "running")
-        self._log = Path(self._folder.name, "log")
+        self._progress = Path(self._folder.name, "progress.jsonl")
+        self._errors = Path(self._folder.name, "errors.txt")
         self._watched.touch()
         self._bytes_read = 0
         arguments = [*_path_arguments(paths), f"--watch={self._watched}", *options]
-        with self._log.open("wb") as log:
+        with self._progress.open("wb") as progress, self._errors.open("wb") as errors:
             self._process = subprocess.Popen(
                 [sys.executable, "-m", "ChallengeEvalLib", "evaluate", *arguments],
                 stdin=subprocess.DEVNULL,
-                stdout=log,
-                stderr=log,
+                stdout=progress,
+                stderr=errors,
                 env=_environment(),
                 creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
             )
@@ -51,13 +52,13 @@ class BackgroundScoring:
 
     def news(self) -> list[ScoredCase]:
         """The cases that have been finished since the last call."""
-        with self._log.open("rb") as log:
-            log.seek(self._bytes_read)
-            whole_lines = [line for line in log if line.endswith(b"\n")]
+        with self._progress.open("rb") as progress:
+            progress.seek(self._bytes_read)
+            whole_lines = [line for line in progress if line.endswith(b"\n")]
         news = []
         for line in whole_lines:
             self._bytes_read += len(line)
-            if line.startswith(b'{"done"'):
+            if line.startswith(b"{"):  # Slicer's launcher shares this stream, and may print too
                 news.append(ScoredCase(**json.loads(line)))
         return news
 
@@ -67,12 +68,12 @@ class BackgroundScoring:
 
     def finish(self) -> bool:
         """Cleans up after the child has ended, and says whether it ran to the end. Raises what went wrong."""
-        output = self._log.read_text(encoding="utf-8", errors="replace").strip()
+        errors = self._errors.read_text(encoding="utf-8", errors="replace").strip()
         was_stopped = not self._watched.exists()
         self._folder.cleanup()
-        is_done = self._process.returncode in (0, 1) and "Traceback" not in output
+        is_done = self._process.returncode == 0
         if not (is_done or was_stopped):
-            last_line = output.rpartition("\n")[2]
+            last_line = errors.rpartition("\n")[2]
             raise ChallengeEvalError(f"Scoring failed. {last_line}")
         return is_done
 

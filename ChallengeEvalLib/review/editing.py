@@ -89,9 +89,9 @@ def _labelled_structures(start: Segmentation, case: OpenCase) -> list[EditableSt
 
 def _scored_titles(case: OpenCase) -> dict[str, str]:
     """From the prediction's own titles, which may be bare numbers, to those under which they are scored."""
-    if not (case.measured and case.prediction):
+    if not (case.measurement and case.prediction):
         return {}
-    split = case.measured.split
+    split = case.measurement.split
     titles = {str(segment.number): segment.title for segment in split.reference.segments}
     scored = {(segment.layer, segment.value): segment.title for segment in split.prediction.segments}
     for own in case.prediction.segments:
@@ -105,12 +105,12 @@ def _missed_labels(case: OpenCase, present: list[Segment], has_names: bool) -> l
     Under a label map there is no telling which of its own labels that would be.
     """
     if (
-        not (case.reference and case.measured)
+        not (case.reference and case.measurement)
         or case.protocol.stated_regions
         or case.protocol.regions.label_map
     ):
         return []
-    missed = case.measured.names_with_status("missed")
+    missed = case.measurement.names_with_status("missed")
     titles = {segment.title for segment in present}
     values = {segment.value for segment in present}
     lacking = []

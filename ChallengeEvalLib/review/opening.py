@@ -1,6 +1,6 @@
 """Opens one pair to be looked at: its images, both masks, and their measurement.
 
-Each file is read once and the pair is measured once, by the same `score_pair` as in a batch.
+Each file is decoded once and the pair is measured once, by the same `score_pair` as in a batch.
 """
 
 import contextlib
@@ -41,7 +41,7 @@ class LabelLayer:
 
 @dataclass(eq=False, kw_only=True)
 class OpenCase:
-    """Holds whatever could be read. The findings say why the rest could not."""
+    """A case with one team's prediction, as far as they could be read. The findings say why not further."""
 
     inputs: PairInputs
     rules: ScoringRules
@@ -49,16 +49,24 @@ class OpenCase:
     images: dict[str, Volume] = field(default_factory=dict)
     reference: Reference | None = None
     stored_prediction: StoredImage | None = None  # once it is known to be usable
-    measured: Measurement | None = None
+    measurement: Measurement | None = None
     pair: PairResult | None = None
+    unscored_prediction: Segmentation | None = None  # shown as it is, where there is no reference
 
     @property
     def protocol(self) -> Protocol:
         return self.rules.protocol
 
-    @cached_property
+    @property
     def prediction(self) -> Segmentation | None:
-        """On its own grid and under its own labels, as a correction needs it."""
+        """The prediction on its own grid and under its own labels, as a correction needs it."""
+        if self.reference is None:
+            return self.unscored_prediction
+        return self._prediction_under_its_own_labels
+
+    @cached_property
+    def _prediction_under_its_own_labels(self) -> Segmentation | None:
+        """Scoring gave it the data set's names, so it is interpreted again if a correction is started."""
         if not (self.reference and self.stored_prediction):
             return None
         expected = expected_values(self.reference, self.rules)
@@ -81,11 +89,11 @@ class OpenCase:
 
     def outlines(self, role: str) -> list[LabelLayer]:
         """Of "reference" or "prediction": the protocol's regions, or else the file's own segments."""
-        if self.measured:
+        if self.measurement:
             layers = []
-            for label_pair in self.measured.split.outlined:
-                labels = Volume(getattr(label_pair, role), label_pair.grid)
-                layers.append(LabelLayer(labels, label_pair.names))
+            for label_pair in self.measurement.split.outlined:
+                voxels = label_pair.reference if role == "reference" else label_pair.prediction
+                layers.append(LabelLayer(Volume(voxels, label_pair.grid), label_pair.names))
             return layers
         only_role = "reference" if self.reference else "prediction"
         if self.anchor is None or role != only_role:
@@ -108,9 +116,9 @@ class OpenCase:
             return
         self.stored_prediction = stored
         if scored.measurement is None:
-            self.prediction = scored.prediction
+            self.unscored_prediction = scored.prediction
             return
-        self.measured = scored.measurement
+        self.measurement = scored.measurement
         pair = measured_pair(self.inputs.team, self.inputs.case, scored.measurement, scored.findings)
         self.pair = add_scores(pair, self.protocol)
 
@@ -165,8 +173,8 @@ def _add_prediction(case: OpenCase, images: CaseImages) -> None:
     if reference and was_ruled_invalid:  # it must not show scores that the record denies it
         return
     case.take_prediction(stored)
-    if reference is None and case.prediction:
-        case.prediction = restore_header(case.prediction, images.grid())
+    if case.unscored_prediction:
+        case.unscored_prediction = restore_header(case.unscored_prediction, images.grid())
 
 
 def _own_layers(segmentation: Segmentation) -> list[LabelLayer]:

@@ -1,4 +1,4 @@
-"""One pair, from files or from scene nodes, which can be opened and exported."""
+"""One case with one prediction, from files or from scene nodes, which can be opened and exported."""
 
 import shutil
 import tempfile

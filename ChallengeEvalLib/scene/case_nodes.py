@@ -41,7 +41,7 @@ class CaseNodes:
         self.outlines: dict[str, Any] = {}  # by role
 
         # The errors come first, to lie under the outlines.
-        self.errors = self._add_errors(case.measured) if case.measured else None
+        self.errors = self._add_errors(case.measurement) if case.measurement else None
         self.surfaces = SurfaceNodes(folder, meshes) if meshes else None
         self.mark = self._add_mark() if case.pair else None
         if case.anchor:
@@ -73,14 +73,14 @@ class CaseNodes:
 
     def fill_errors(self, regions: Collection[str]) -> None:
         """Fills the voxels that only one of the two masks has in these regions."""
-        measured = self._case.measured
-        if measured is None or self.errors is None or tuple(regions) == self._regions_filled:
+        measurement = self._case.measurement
+        if measurement is None or self.errors is None or tuple(regions) == self._regions_filled:
             return
         self._regions_filled = tuple(regions)
-        differences = _find_differences(measured, regions)
+        differences = _find_differences(measurement, regions)
         too_large, too_small = segments_of(self.errors).values()
-        self._fill(too_large, differences.too_large, measured.extent)
-        self._fill(too_small, differences.too_small, measured.extent)
+        self._fill(too_large, differences.too_large, measurement.extent)
+        self._fill(too_small, differences.too_small, measurement.extent)
         self.errors.GetDisplayNode().Modified()
 
     def move_mark(self, region: RegionResult) -> None:
@@ -109,11 +109,11 @@ class CaseNodes:
         labelmap = segment.GetRepresentation(LABELMAP)
         labelmap.ShallowCopy(as_labelmap(mask, extent, copy=self.folder.copies_voxels))
 
-    def _add_errors(self, measured: Measurement) -> Any:
+    def _add_errors(self, measurement: Measurement) -> Any:
         layers = []
         for name in _ERROR_COLOURS:
-            layers.append(LabelLayer(Volume.empty(measured.extent), {1: name}))
-        node = self.folder.add_segmentation("error", measured.extent, layers)
+            layers.append(LabelLayer(Volume.empty(measurement.extent), {1: name}))
+        node = self.folder.add_segmentation("error", measurement.extent, layers)
         colour_segments(node, _ERROR_COLOURS)
         display = node.GetDisplayNode()
         display.SetVisibility2DOutline(False)
@@ -171,16 +171,16 @@ class _Differences:
     too_small: Volume  # those that only the reference has
 
 
-def _find_differences(measured: Measurement, names: Collection[str]) -> _Differences:
+def _find_differences(measurement: Measurement, names: Collection[str]) -> _Differences:
     """Of the named regions together, on one box that holds them all."""
     regions = []
     for name in names:
-        region = measured.regions[name]
+        region = measurement.regions[name]
         if region.result.status != "absent":
             regions.append(region)
     label_pairs = {region.label_pair for region in regions}
     volumes = [Volume(label_pair.reference, label_pair.grid) for label_pair in label_pairs]
-    grid = enclosing_grid("The errors", measured.extent, volumes)
+    grid = enclosing_grid("The errors", measurement.extent, volumes)
 
     too_large, too_small = np.zeros((2, *grid.shape), np.uint8)
     for region in regions:

@@ -16,7 +16,7 @@ def structure_colours(case: OpenCase) -> dict[str, str]:
     protocol = case.protocol
     if protocol.part_regions:  # one structure, and its parts
         return {region.name: PREDICTION_HEX for region in protocol.stated_regions}
-    if case.measured and protocol.regions.disc_levels:
+    if case.measurement and protocol.regions.disc_levels:
         return _disc_colours(protocol.regions.disc_levels)
     return _segment_colours(_segments(case))
 
@@ -31,8 +31,8 @@ def _disc_colours(levels: Sequence[str]) -> dict[str, str]:
 
 def _segments(case: OpenCase) -> list[Segment]:
     """The reference's come first, so that its colours win."""
-    if case.measured:
-        split = case.measured.split
+    if case.measurement:
+        split = case.measurement.split
         return [*split.reference.segments, *split.prediction.segments]
     if case.anchor:
         return list(case.anchor.segments)

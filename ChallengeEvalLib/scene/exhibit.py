@@ -39,8 +39,8 @@ class Exhibit:
     @cached_property
     def regions(self) -> list[str]:
         """The names of the measured regions, or else of the segments that are outlined."""
-        if self.case.measured:
-            return list(self.case.measured.regions)
+        if self.case.measurement:
+            return list(self.case.measurement.regions)
         names: list[str] = []
         for role in ROLES:
             for layer in self.case.outlines(role):
@@ -55,10 +55,10 @@ class Exhibit:
     @cached_property
     def meshes(self) -> Meshes | None:
         """The surfaces, made on demand. None for a case that was not measured."""
-        if not (self.case.measured and self.subject):
+        if not (self.case.measurement and self.subject):
             return None
         scale_mm = self.case.protocol.display.error_scale_mm
-        return Meshes(self.case.measured, scale_mm, made_last=self.subject.enclosing)
+        return Meshes(self.case.measurement, scale_mm, made_last=self.subject.enclosing)
 
     def layout(self, with_plot: bool = False) -> Layout:
         """The arrangement of views that suits this case's contrasts and plane."""

@@ -20,13 +20,13 @@ _SMOOTHING_ITERATIONS = 20
 _SMOOTHING_PASS_BAND = 0.02
 
 
-def structure_surface(measured: Measurement, name: str, role: str, failure_mm: float) -> Any:
+def structure_surface(measurement: Measurement, name: str, role: str, failure_mm: float) -> Any:
     """A structure of the "reference" or the "prediction" as vtkPolyData in RAS; empty if that lacks it.
 
     Positive values mean that the prediction is too large. `failure_mm` colours a missed or spurious
     structure where the protocol gives that no distance.
     """
-    region = measured.regions[name]
+    region = measurement.regions[name]
     reference, prediction = region.masks()
     mask = prediction if role == "prediction" else reference
     if not mask.voxels.any():
@@ -37,7 +37,7 @@ def structure_surface(measured: Measurement, name: str, role: str, failure_mm: f
     else:
         errors_mm = np.full(surface.GetNumberOfPoints(), _failure_error(region, role, failure_mm))
     surface = _in_patient(_smoothed(surface), mask)
-    row = list(measured.regions).index(name)
+    row = list(measurement.regions).index(name)
     rows = np.full(len(errors_mm), row, np.int32)
     point_data = surface.GetPointData()
     point_data.SetScalars(_vtk_array(ERROR_ARRAY, errors_mm))
@@ -84,7 +84,8 @@ def _failure_error(region: MeasuredRegion, role: str, failure_mm: float) -> floa
 
 def _vertex_errors(region: MeasuredRegion, role: str, mask: Volume, vertices: Array) -> Array:
     """Gives each vertex the signed distance of the nearest measured boundary voxel."""
-    boundary = getattr(region.comparison, role).boundary
+    measured_mask = region.comparison.reference if role == "reference" else region.comparison.prediction
+    boundary = measured_mask.boundary
     signed_mm = region.comparison.signed_mm(boundary)
     boundary_indices = boundary.indices - mask.start_in(region.label_pair.grid)
     nearest = _nearest_boundary_voxels(vertices, boundary_indices, mask)

@@ -29,10 +29,10 @@ class Meshes:
     `waiting` names the others: the worst first, and those in `made_last` at the end.
     """
 
-    def __init__(self, measured: Measurement, scale_mm: float, made_last: Collection[str] = ()) -> None:
-        self._measured = measured
+    def __init__(self, measurement: Measurement, scale_mm: float, made_last: Collection[str] = ()) -> None:
+        self._measurement = measurement
         self.scale_mm = scale_mm  # the error that gets the strongest colour
-        results = [region.result for region in measured.structures.values()]
+        results = [region.result for region in measurement.structures.values()]
         names = [result.region for result in worst_first(results)]
         self.waiting = sorted(names, key=lambda name: name in made_last)
         self._made: dict[str, dict[str, Any]] = {}  # by structure, then by role
@@ -43,7 +43,7 @@ class Meshes:
             return
         surfaces = {}
         for role in ROLES:
-            surfaces[role] = structure_surface(self._measured, name, role, failure_mm=self.scale_mm)
+            surfaces[role] = structure_surface(self._measurement, name, role, failure_mm=self.scale_mm)
         self._made[name] = surfaces
         self.waiting.remove(name)
 
@@ -54,7 +54,7 @@ class Meshes:
     def joined(self, role: str, names: Collection[str]) -> Any:
         """One vtkPolyData of those named structures that are ready, in the table's order."""
         surfaces = []
-        for name in self._measured.structures:
+        for name in self._measurement.structures:
             if name in names and name in self._made:
                 surfaces.append(self._made[name][role])
         return join_surfaces(surfaces)

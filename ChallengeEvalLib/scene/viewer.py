@@ -106,13 +106,13 @@ class Viewer:
         if not (self.exhibit and self.exhibit.subject):
             return
         subject = self.exhibit.subject
-        measured = self.exhibit.case.measured
+        measurement = self.exhibit.case.measurement
         box = subject.box
-        if measured and self.alone in measured.structures:
-            reference, _ = measured.structures[self.alone].masks()
+        if measurement and self.alone in measurement.structures:
+            reference, _ = measurement.structures[self.alone].masks()
             box = reference.grid  # which holds the prediction too
-        elif measured and not subject.enclosing:  # with whatever strays from the reference
-            box = box_around(measured.split.reference, measured.split.prediction)
+        elif measurement and not subject.enclosing:  # with whatever strays from the reference
+            box = box_around(measurement.split.reference, measurement.split.prediction)
         self.views.aim_camera(box, subject.axis)
 
     def go_to(self, region: str = "") -> None:

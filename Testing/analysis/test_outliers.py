@@ -76,7 +76,7 @@ def test_a_pair_is_listed_under_its_most_telling_cause():
 def test_only_the_bad_side_of_a_box_plot_has_outliers():
     [outlier] = find_outliers(record({"a": dice_pairs(0.6, 0.8, 0.81, 0.82, 0.99)}))
     assert outlier.case == "c0"
-    assert outlier.explanation == "Dice is 0.6, where this team's median is 0.81."
+    assert outlier.explanation == "Dice is 0.600, where this team's median is 0.810."
 
 
 @pytest.mark.parametrize("dices", [(0.5, 0.9, 0.91, 0.92), (0.5, 0.9, 0.9, 0.9, 0.9)])

@@ -68,3 +68,22 @@ def test_an_unknown_scheme_in_a_record_is_named():
     path.write_text(path.read_text().replace("mean-then-rank", "best"))
     with pytest.raises(ce.ChallengeEvalError, match=r"ranking\.scheme' must be .*, not 'best'"):
         ce.load_results("out")
+
+
+def test_ranking_into_a_folder_again_keeps_the_decisions_that_were_made_there():
+    evaluate()
+    ranking = "rank", "out", "--scheme=median-then-rank", "--out=median", "--no-report"
+    assert command(*ranking) == 0
+    assert command("decide", "median", "--exclude=c2", "--reason=motion") == 0
+    assert command("decide", "out", "--exclude=c3", "--reason=implant") == 0
+    assert command(*ranking) == 0
+    assert [case.case for case in ce.load_results("median").counted_cases()] == ["c1", "c4"]
+
+
+def test_a_new_run_says_that_it_goes_back_to_the_protocols_scheme(capsys):
+    evaluate()
+    assert command("rank", "out", "--scheme=median-then-rank", "--out=out", "--no-report") == 0
+    assert "scheme-changed" not in capsys.readouterr().out
+    evaluate()
+    assert "was ranked by median-then-rank" in capsys.readouterr().out
+    assert winner("out") == "steady"

@@ -3,6 +3,7 @@ from pathlib import Path
 import pytest
 
 import ChallengeEvalLib as ce
+from ChallengeEvalLib.protocols.loading import add_run_options
 from support.cases import box, moved, score
 
 

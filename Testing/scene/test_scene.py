@@ -23,8 +23,10 @@ ROLES = "reference", "prediction"
 FAILURE_MM = 5
 
 
-def error_surface(measured, role):
-    return join_surfaces(structure_surface(measured, name, role, FAILURE_MM) for name in measured.structures)
+def error_surface(measurement, role):
+    return join_surfaces(
+        structure_surface(measurement, name, role, FAILURE_MM) for name in measurement.structures
+    )
 
 
 def point_values(surface, name):
@@ -56,8 +58,8 @@ def test_the_largest_colour_of_each_structure_is_its_hausdorff_distance(
     shared_demo, demo, team, case, structure_count
 ):
     results = ce.load_results(shared_demo / demo / "results")
-    measured = open_result(results, team, case).measured
-    both_surfaces = join_surfaces(error_surface(measured, role) for role in ROLES)
+    measurement = open_result(results, team, case).measurement
+    both_surfaces = join_surfaces(error_surface(measurement, role) for role in ROLES)
     errors = point_values(both_surfaces, ERROR_ARRAY)
     rows = point_values(both_surfaces, REGION_ARRAY)
 
@@ -74,11 +76,11 @@ def test_each_vertex_has_the_value_of_the_nearest_measured_voxel(protocol):
     reference = save("a.nii", blobs[0].astype(np.uint8))
     prediction = save("b.nii", blobs[1].astype(np.uint8))
     results = ce.evaluate(reference, prediction, protocol=protocol).results
-    measured = open_result(results, "b", "a").measured
-    [(name, region)] = measured.structures.items()
+    measurement = open_result(results, "b", "a").measurement
+    [(name, region)] = measurement.structures.items()
 
     with mock.patch("ChallengeEvalLib.scene.mesh._smoothed", lambda surface: surface):
-        surface = structure_surface(measured, name, "prediction", FAILURE_MM)
+        surface = structure_surface(measurement, name, "prediction", FAILURE_MM)
 
     boundary = region.comparison.prediction.boundary
     voxels_ras = lps_to_ras(region.label_pair.grid.to_lps(boundary.indices))
@@ -98,8 +100,8 @@ def test_surfaces_lie_in_the_patient_with_too_large_where_the_prediction_sticks_
     role, centre_height_mm, most_too_large_mm, most_too_small_mm
 ):
     results = ce.evaluate(save("a.nii", box()), save("b.nii", moved())).results
-    measured = open_result(results, "b", "a").measured
-    surface = error_surface(measured, role)
+    measurement = open_result(results, "b", "a").measurement
+    surface = error_surface(measurement, role)
 
     points = vtk_to_numpy(surface.GetPoints().GetData())
     assert points.mean(axis=0) == pytest.approx((13.25, -17.75, centre_height_mm), abs=0.1)

@@ -47,6 +47,13 @@ def test_an_island_that_drives_the_distance_is_named_and_still_counts():
     assert values(pair) == ISLAND_VALUES
 
 
+def test_a_tail_that_hangs_on_by_its_corners_is_no_island():
+    prediction = box()
+    for step in range(6):
+        prediction[10 + step, 20 + step, 20 + step] = 1
+    assert "stray-islands" not in codes(score(box(), prediction))
+
+
 def test_a_copy_of_the_reference_is_noticed_in_another_voxel_type():
     pair = score(wedge(), wedge().astype(np.float32))
     assert "copy-of-reference" in codes(pair)

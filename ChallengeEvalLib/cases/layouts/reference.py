@@ -66,8 +66,8 @@ def _choose_layout(
             listing=listing, dataset=dataset, modalities=modalities, other_masks=other_masks
         )
         if layout.fits():
-            break
-    return layout
+            return layout
+    raise AssertionError("The last layout fits any listing.")
 
 
 def _without_other_masks(listing: Listing, other_masks: Collection[Path]) -> Listing:
