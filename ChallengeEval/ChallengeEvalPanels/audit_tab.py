@@ -133,6 +133,7 @@ class AuditTab:
         if is_in_front and not ui.caseTable.rowCount:
             list_cases(ui.caseTable, self.results)
             self._select_cell()
+        self._context.reveal_selected_rows()
 
     def _select_cell(self) -> None:
         table = self._ui.caseTable

@@ -20,10 +20,11 @@ from ChallengeEvalLib.scene.reading import edit_stamp
 from . import desktop
 from .case_view import CaseView
 from .context import PanelContext
-from .path_fields import IMAGES_EMPTIED, PathField, ask_export_folder
+from .path_fields import PathField, ask_export_folder
 from .protocol_box import ProtocolBox
 
 _NODE_CHECK_MS = 400
+_IMAGES_EMPTIED = "Images was emptied: it was chosen for another reference. Choose it again if it fits."
 
 
 @dataclass(frozen=True, eq=False)
@@ -139,7 +140,7 @@ class CaseTab:
             field.remember()
         self._show(single)
         if are_images_stale:
-            self._context.alert(IMAGES_EMPTIED)
+            self._context.alert(_IMAGES_EMPTIED)
 
     def _are_images_stale(self, reference: Path) -> bool:
         """Those of an earlier reference serve only its neighbours, and only if they are named for them."""
@@ -158,14 +159,15 @@ class CaseTab:
         prediction = ui.predictionSelector.currentNode()
         if reference is None or prediction is None:
             raise ChallengeEvalError("Choose a reference and a prediction first.")
+        images = list(ui.imageSelector.checkedNodes())
         read_nodes = functools.partial(
             case_of_nodes,
             reference,
             prediction,
-            images=list(ui.imageSelector.checkedNodes()),
+            images=images,
             rules=self._protocol_box.rules(),
         )
-        self._show_nodes([reference, prediction], read_nodes)
+        self._show_nodes([reference, prediction, *images], read_nodes)
 
     def _show_nodes(self, nodes: list[Any], read_nodes: Callable[[], SingleCase]) -> None:
         self._show(read_nodes())
@@ -174,25 +176,31 @@ class CaseTab:
 
     def _follow_nodes(self) -> None:
         """Evaluates them again once they have been edited, as soon as their case is in view."""
+        if self._evaluated and self._view.is_showing(self._evaluated.exhibit):
+            self._evaluate_edited_nodes()
+
+    def _evaluate_edited_nodes(self) -> None:
         watched = self._watched
-        if watched is None or self._evaluated is None:
-            return
-        if not self._view.is_showing(self._evaluated.exhibit) or not self._are_edited(watched):
+        if watched is None or not self._are_edited(watched):
             return
         self._view.leave()
         self.forget()
+        if not all(self._context.scene.IsNodePresent(node) for node in watched.nodes):
+            raise ChallengeEvalError("One of the nodes has changed, and another is gone. Choose them again.")
         with desktop.busy():
             self._show_nodes(watched.nodes, watched.read)
-        if self._evaluated.exhibit.case.pair:
+        if self._evaluated and self._evaluated.exhibit.case.pair:
             self._context.say("The nodes had changed, and were evaluated again.")
 
     def _are_edited(self, watched: _WatchedNodes) -> bool:
-        for node in watched.nodes:
-            if not self._context.scene.IsNodePresent(node):
-                return False
-        return _edit_stamps(watched.nodes) != watched.stamps
+        """A deleted node does not count: the values still hold for it as it was."""
+        for node, stamp in zip(watched.nodes, watched.stamps, strict=True):
+            if self._context.scene.IsNodePresent(node) and edit_stamp(node) != stamp:
+                return True
+        return False
 
     def _export(self) -> None:
+        self._evaluate_edited_nodes()  # they may have changed while another layout hid the case
         if not self._evaluated:
             return
         out = ask_export_folder(self._context.widget, "Export to")

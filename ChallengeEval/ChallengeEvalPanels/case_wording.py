@@ -21,12 +21,13 @@ def colour_key(exhibit: Exhibit, *, has_own_colours: bool) -> str:
         prediction_colours = list(exhibit.colours.values())[:_MOST_SQUARES]
     else:
         prediction_colours = [exhibit.team_colour or PREDICTION_HEX]
-    entries = [
-        _key_entry("reference", [REFERENCE_HEX]),
-        _key_entry("prediction", prediction_colours),
-        _key_entry("too large", [TOO_LARGE_HEX]),
-        _key_entry("too small", [TOO_SMALL_HEX]),
-    ]
+    entries = []
+    if exhibit.case.reference:
+        entries.append(_key_entry("reference", [REFERENCE_HEX]))
+    entries.append(_key_entry("prediction", prediction_colours))
+    if exhibit.case.measurement:
+        entries.append(_key_entry("too large", [TOO_LARGE_HEX]))
+        entries.append(_key_entry("too small", [TOO_SMALL_HEX]))
     return " &nbsp;".join(entries)
 
 

@@ -12,8 +12,6 @@ from ChallengeEvalLib.base.files import existing_path
 from . import settings
 from .context import PanelContext
 
-IMAGES_EMPTIED = "Images was emptied: it was chosen for other masks. Choose it again if it fits."
-
 
 class PathField:
     """Slicer's path picker `NAMEPath`, with its history, and the File and Folder buttons beside it."""

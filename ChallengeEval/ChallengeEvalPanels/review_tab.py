@@ -105,7 +105,7 @@ class ReviewTab:
         self._ui.sourcesSection.collapsed = True
         self._open(session.position)
         self._remark_on_sources(session)
-        needs_scores = session.order is Order.WORST_FIRST and not session.worklist.dice
+        needs_scores = session.order is Order.WORST_FIRST and not session.worklist.is_scored
         if needs_scores and self.scoring_box.can_start:
             self.scoring_box.start()
 

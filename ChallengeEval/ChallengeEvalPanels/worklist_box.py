@@ -6,6 +6,7 @@ from pathlib import Path
 
 import slicer
 
+from ChallengeEvalLib.base.errors import ChallengeEvalError
 from ChallengeEvalLib.base.files import fingerprint
 from ChallengeEvalLib.review.paths import ReviewPaths, propose
 from ChallengeEvalLib.review.session import ReviewSession
@@ -13,7 +14,7 @@ from ChallengeEvalLib.review.worklist import Order, load_worklist
 
 from . import desktop, settings
 from .context import PanelContext
-from .path_fields import IMAGES_EMPTIED, PathField
+from .path_fields import PathField
 from .protocol_box import ProtocolBox
 
 _FINGERPRINT_LETTERS = 6  # in the name of a review folder that cannot lie beside its predictions
@@ -33,7 +34,8 @@ class WorklistBox:
         self._images = PathField(context, "worklistImages")
         self._out = PathField(context, "worklistOut")
         self._proposed_for = self._predictions.text
-        self._are_images_proposed = False
+        self._found_paths: list[str] = []  # in the chosen folder
+        self._asked_about: tuple[str, ...] = ()
         self._recall()
         context.on_click(self._ui.openWorklistButton, self.open)
         context.on(self._ui.reviewerEdit, "returnPressed()", self.open)
@@ -55,10 +57,7 @@ class WorklistBox:
         """Opens the worklist that the fields describe. `stand_in_name` serves if no reviewer is named."""
         if self._predictions.text != self._proposed_for:
             self._propose(keeps_typed_paths=True)
-        masks = self._reference if self._reference.text else self._predictions
-        are_images_stale = self._images.is_left_over(since=masks) and not self._are_images_proposed
-        if are_images_stale:  # other studies use the same case names
-            self._images.set(None)
+        self._ask_about_left_over_fields()
         paths = self._paths()
         reviewer = self._ui.reviewerEdit.text.strip() or stand_in_name
         if not reviewer:
@@ -71,8 +70,29 @@ class WorklistBox:
             self._remember()
             self._begin(session)
         self._ui.reviewerEdit.clearFocus()  # so that the keys give verdicts
-        if are_images_stale:
-            self._context.alert(IMAGES_EMPTIED)
+
+    def _ask_about_left_over_fields(self) -> None:
+        """Other studies use the same case names, so their references and images would pair without a word.
+
+        Raises the question once. Another team in the same folder is not asked about.
+        """
+        left_over = []
+        has_moved = Path(self._predictions.text).parent != Path(self._predictions.last_used).parent
+        if has_moved and self._is_left_over(self._reference, since=self._predictions):
+            left_over.append("References")
+        if self._is_left_over(self._images, since=self._reference) or (
+            has_moved and self._is_left_over(self._images, since=self._predictions)
+        ):
+            left_over.append("Images")
+        paths = self._predictions.text, self._reference.text, self._images.text
+        if left_over and paths != self._asked_about and not ReviewPaths(Path(paths[0])).is_results:
+            self._asked_about = paths
+            raise ChallengeEvalError(
+                f"{' and '.join(left_over)} are those of the last review. If they fit, press Open again."
+            )
+
+    def _is_left_over(self, field: PathField, since: PathField) -> bool:
+        return field.is_left_over(since) and field.text not in self._found_paths
 
     def _propose(self, *, keeps_typed_paths: bool = False) -> None:
         """Fills in what the chosen folder holds. Otherwise references stay, as for another team."""
@@ -84,7 +104,7 @@ class WorklistBox:
             fills_a_gap = found and not field.text
             if is_replaced or fills_a_gap:
                 field.set(found)
-        self._are_images_proposed = self._images.text == str(paths.images)
+        self._found_paths = [str(path) for path in paths.other_inputs]
         if not self._out.is_changed:
             self._out.set(None)  # or two reviews would share one folder
 

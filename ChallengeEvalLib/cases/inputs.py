@@ -152,6 +152,16 @@ class NoInput(Input):
         raise InputError.of(self.cause)
 
 
+def sha256_if_readable(mask: Input | None) -> str:
+    """Its hash as it is now, or "" if there is nothing that can be read."""
+    if mask is None:
+        return ""
+    try:
+        return mask.record().sha256
+    except InputError:
+        return ""
+
+
 def recorded_input(record: InputRecord) -> Input:
     """The input that a record points to."""
     if record.parts:

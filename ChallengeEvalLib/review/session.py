@@ -1,13 +1,13 @@
 """One reviewer going through one worklist."""
 
-import contextlib
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from ..base.errors import ChallengeEvalError, InputError
+from ..base.errors import ChallengeEvalError
 from ..base.files import safe_name
 from ..cases.case import PairInputs
+from ..cases.inputs import sha256_if_readable
 from .corrections import has_correction
 from .opening import OpenCase, open_pair
 from .summary import write_summary
@@ -88,7 +88,7 @@ class ReviewSession:
     def open(self, position: int) -> OpenCase:
         """Reads and measures that pair. Verdicts are then on its prediction as it is at this moment."""
         item = self.items[position]
-        self._hashes[item.team, item.case] = _hash_of_prediction(item)
+        self._hashes[item.team, item.case] = sha256_if_readable(item.prediction)
         case = open_pair(item, self.worklist.rules)
         self.position = position
         self._restarts_at_the_top = False
@@ -141,13 +141,5 @@ class ReviewSession:
     def _hash(self, item: PairInputs) -> str:
         key = item.team, item.case
         if key not in self._hashes:
-            self._hashes[key] = _hash_of_prediction(item)
+            self._hashes[key] = sha256_if_readable(item.prediction)
         return self._hashes[key]
-
-
-def _hash_of_prediction(item: PairInputs) -> str:
-    """Empty if there is no file that can be read."""
-    with contextlib.suppress(InputError):
-        if item.prediction:
-            return item.prediction.record().sha256
-    return ""

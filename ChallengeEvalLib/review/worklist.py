@@ -10,14 +10,14 @@ from ..base.errors import ChallengeEvalError
 from ..base.files import fingerprint
 from ..base.names import fold_name, natural_order
 from ..cases.case import Case, PairInputs, Study
-from ..cases.inputs import NoInput
+from ..cases.inputs import Input, NoInput, sha256_if_readable
 from ..cases.layouts.submission import UNPAIRED
 from ..cases.layouts.unreferenced import find_unreferenced_cases
 from ..cases.recorded import RecordedPair
 from ..cases.study import find_study
 from ..cases.teams import find_teams, name_teams, team_name
 from ..protocols.protocol import Protocol
-from ..results.record import Results
+from ..results.record import InputRecord, Results
 from ..results.storage import load_results
 from ..scoring.rules import ScoringRules
 from .paths import ReviewPaths
@@ -39,7 +39,7 @@ class Worklist:
     items: list[PairInputs] = field(default_factory=list)
     exceptions: list[str] = field(default_factory=list)  # why files or cases are not among the items
     dice: dict[tuple[str, str], float] = field(default_factory=dict)  # by team and case, once scored
-    is_scored: bool = False  # to the end, under this protocol
+    is_scored: bool = False  # to the end, under this protocol, and as the files are now
 
     @property
     def rules(self) -> ScoringRules:
@@ -59,13 +59,18 @@ class Worklist:
         return sorted(by_name, key=lambda pair: self.dice.get((pair.team, pair.case), math.inf))
 
     def read_scores(self) -> None:
-        """Takes the scores of an earlier "Score all", unless it went by other rules."""
+        """Takes the scores of an earlier "Score all", as far as it went by these rules and files."""
         folder = self.paths.results_folder
         if folder is None:
             return
         results = load_results(folder)
-        if results.protocol == self.protocol and results.options.threshold == self.threshold:
-            self.take_scores(results)
+        if results.protocol != self.protocol or results.options.threshold != self.threshold:
+            return
+        self.take_scores(results)
+        current = _still_as_scored(self.items, results)
+        self.dice = {key: dice for key, dice in self.dice.items() if key in current}
+        can_be_scored = [item for item in self.items if item.reference]
+        self.is_scored = 0 < len(can_be_scored) == len(current)
 
     def take_scores(self, results: Results) -> None:
         """Notes each pair's Dice. That of an excluded case is the one that was measured."""
@@ -73,6 +78,29 @@ class Worklist:
         for pair in (*results.pairs, *results.set_aside):
             if pair.listed_dice is not None:
                 self.dice[pair.team, pair.case] = pair.listed_dice
+
+
+def _still_as_scored(items: list[PairInputs], results: Results) -> set[tuple[str, str]]:
+    """Team and case of the items whose reference and prediction are the ones in the record."""
+    recorded_references = {case.case: case.reference for case in results.cases}
+    recorded_predictions = {}
+    for pair in (*results.pairs, *results.set_aside):
+        recorded_predictions[pair.team, pair.case] = pair.prediction
+    has_same_reference: dict[str, bool] = {}
+    current = set()
+    for item in items:
+        key = item.team, item.case
+        if item.reference is None or key not in recorded_predictions:
+            continue
+        if item.case not in has_same_reference:
+            has_same_reference[item.case] = _is_as_recorded(item.reference, recorded_references[item.case])
+        if has_same_reference[item.case] and _is_as_recorded(item.prediction, recorded_predictions[key]):
+            current.add(key)
+    return current
+
+
+def _is_as_recorded(mask: Input | None, record: InputRecord | None) -> bool:
+    return sha256_if_readable(mask) == (record.sha256 if record else "")
 
 
 @dataclass

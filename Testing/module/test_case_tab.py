@@ -168,6 +168,35 @@ def test_nodes_that_were_edited_in_another_module_are_evaluated_again(app, kind)
     assert app.viewer.nodes.mark.GetNumberOfControlPoints() == 0
 
 
+def test_an_image_that_is_moved_after_the_evaluation_is_followed(app):
+    image = load(app, save("T2.nrrd", box().astype(np.int16)), is_labels=False)
+    evaluate_nodes(app, load(app, save("truth.nrrd", box())), load(app, save("guess.nrrd", moved())))
+    image.SetOrigin(20, -11, 43)
+    app.wait_until(lambda: app.case.images["t2"].grid.origin_mm[2] == 43, 10)
+
+
+def test_nodes_that_were_edited_under_another_layout_are_exported_as_they_are_now(app):
+    guess = load(app, save("guess.nrrd", moved()))
+    evaluate_nodes(app, load(app, save("truth.nrrd", box())), guess)
+    app.layout_manager.setLayout(slicer.vtkMRMLLayoutNode.SlicerLayoutOneUpRedSliceView)
+    app.wait_until(lambda: app.ui.hiddenCaseBox.visible, 5)
+    slicer.util.updateVolumeFromArray(guess, box())
+    app.click_and_pick_folder("exportButton", Path("out").absolute())
+    assert ce.load_results("out").pairs[0].dice == 1
+
+
+def test_values_outlast_a_deleted_node_but_not_a_change_to_the_other(app):
+    truth = load(app, save("truth.nrrd", box()))
+    guess = load(app, save("guess.nrrd", moved()))
+    evaluate_nodes(app, truth, guess)
+    app.scene.RemoveNode(truth)
+    app.click_and_pick_folder("exportButton", Path("out").absolute())
+    assert ce.load_results("out").pairs[0].dice == pytest.approx(5 / 6)
+    slicer.util.updateVolumeFromArray(guess, box())
+    app.wait_until(lambda: app.case is None, 10)
+    assert "another is gone" in app.message
+
+
 def test_only_the_references_own_images_are_ticked(app):
     grey = box().astype(np.int16)
     own = [load(app, save(f"p1_{contrast}.nrrd", grey), is_labels=False) for contrast in ("t1", "t2")]

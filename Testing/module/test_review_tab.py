@@ -255,7 +255,14 @@ def test_remembered_references_give_way_to_those_of_another_study(app):
     assert app.case.pair.dice == 1
 
 
-def test_remembered_images_are_not_shown_under_another_studys_cases(app):
+@pytest.mark.parametrize(
+    ("changed", "asked_about"),
+    [
+        ({"worklist": "second/unet", "worklistReference": "second/truth"}, "Images are"),
+        ({"worklist": "second/unet"}, "References and Images are"),
+    ],
+)
+def test_another_studys_references_and_images_are_used_only_once_confirmed(app, changed, asked_about):
     save("first/scans/c1.nii", box().astype(np.int16))
     for study in ("first", "second"):
         save(f"{study}/truth/c1.nii", box())
@@ -266,10 +273,19 @@ def test_remembered_images_are_not_shown_under_another_studys_cases(app):
     app.press("Ada\n")
     assert len(app.case.images) == 1
     app.ui.sourcesSection.collapsed = False
-    app.fill(worklist="second/unet", worklistReference="second/truth")
+    app.fill(**changed)
     app.click("openWorklistButton")
-    assert app.case.images == {}
-    assert "Images was emptied" in app.message
+    assert app.message.startswith(asked_about)
+    assert app.panel.review_tab.session.worklist.paths.predictions.parent.name == "first"
+    app.click("openWorklistButton")
+    assert app.panel.review_tab.session.worklist.paths.predictions.parent.name == "second"
+
+
+def test_another_team_in_the_same_folder_opens_at_once_with_the_same_references(app):
+    save_challenge({"a": lambda _: moved(), "b": lambda _: box()})
+    review(app, "teams/a", "reference")
+    review(app, "teams/b", "reference")
+    assert app.case.pair.dice == 1
 
 
 def test_a_review_of_a_read_only_folder_is_stored_elsewhere_and_says_where(app, monkeypatch):

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import ChallengeEvalLib as ce
@@ -107,6 +108,24 @@ def test_earlier_scores_put_the_worst_first_and_unscored_pairs_last():
     worklist = load("teams/a", "reference")
     assert worklist.is_scored
     assert titles(worklist, Order.WORST_FIRST) == ["c3 a", "c2 a", "c1 a", "c0 a"]
+
+
+@pytest.mark.parametrize("changed", ["teams/a/c2.nii.gz", "reference/c2.nii.gz"])
+def test_the_score_of_a_file_that_has_changed_is_not_taken(changed):
+    save_challenge({"a": worse_with_each_case})
+    ce.evaluate("reference", "teams/a", out="teams/a-review", report=False)
+    save(changed, np.roll(moved(), 7, axis=2))
+    worklist = load("teams/a", "reference")
+    assert set(worklist.dice) == {("a", "c1"), ("a", "c3")}
+    assert not worklist.is_scored
+
+
+def test_without_references_no_earlier_score_is_taken():
+    save_challenge({"a": worse_with_each_case})
+    ce.evaluate("reference", "teams/a", out="teams/a-review", report=False)
+    worklist = load("teams/a")
+    assert worklist.dice == {}
+    assert not worklist.is_scored
 
 
 @pytest.mark.parametrize("other_rules", [{"protocol": "promise12"}, {"threshold": 0.5}])
