@@ -70,6 +70,9 @@ class Application:
         self.window.close()
         self._patches.close()
         self.scene.Clear(False)
+        # While a loaded scene closes, slicer-core makes a new hierarchy and then resets it wrongly. A scene
+        # that the next test saved with it would not reopen whole.
+        self.scene.Clear(False)
 
     def reload(self):
         """A new panel, as after Reload or a restart. Only the settings carry over."""
