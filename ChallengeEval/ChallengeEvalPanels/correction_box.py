@@ -58,8 +58,8 @@ class CorrectionBox:
         self._set_editing(is_editing=True)
         self._follow_case()
 
-    def save(self) -> bool:
-        """Writes any edits, and keeps the editor open. False if the reviewer declines an empty copy."""
+    def _save(self) -> bool:
+        """Writes any edits. False if the reviewer declines an empty copy."""
         if self.copy is None:
             return True
         if self.copy.is_emptied and not slicer.util.confirmYesNoDisplay("The copy is empty. Save it so?"):
@@ -74,7 +74,7 @@ class CorrectionBox:
 
     def finish(self) -> None:
         """Saves any edits and goes back. If they cannot be written, the editor stays open with them."""
-        self.save()
+        self._save()
         self._go_back()
 
     def close(self) -> None:
@@ -84,7 +84,7 @@ class CorrectionBox:
             self.editor.setMRMLScene(None)
 
     def _save_and_go_back(self) -> None:
-        if self.save():
+        if self._save():
             self._go_back()
 
     def _discard(self) -> None:

@@ -53,8 +53,8 @@ class Panel:
         self.context.keys.set_enabled(is_active and not is_editing)
 
     def before_saving(self) -> None:
-        """Slicer is about to save the scene."""
-        self.context.guarded(self.review_tab.save)()
+        """Slicer is about to save the scene. An editor left open would put a broken item into it."""
+        self.context.guarded(self.review_tab.finish)()
         self.stage.step_aside_for_saving()
 
     def open_dropped(self, path: Path) -> None:

@@ -40,13 +40,8 @@ class ReviewTab:
         if self.session:
             self._open(self.session.position)
 
-    def save(self) -> None:
-        """Saves whatever is half done: a comment, or a correction."""
-        self._record_comment()
-        self.correction_box.save()
-
     def finish(self) -> None:
-        """Saves, and closes the editor."""
+        """Saves whatever is half done, a comment or a correction, and closes the editor."""
         self._record_comment()
         self.correction_box.finish()
 

@@ -58,6 +58,7 @@ def review(user):
         user.window.findChild("QAction", "FileSaveSceneAction").trigger()
         assert listed[0].endswith(".mrml") and len(listed) > 5, listed
         user.wait_until(lambda: "ChallengeEval1" in user.shown_views())
+        user.click("correctButton")  # nothing of the editor may get into the file
         assert slicer.util.saveScene(str(user.work / "saved.mrb"))
         user.wait_until(lambda: "ChallengeEval1" in user.shown_views())
 
@@ -82,6 +83,7 @@ def without_the_extension(user):
             assert _background("Red")
             surface = slicer.util.getNode("* prediction surface")
             assert surface.GetDisplayVisibility() and surface.GetPolyData().GetNumberOfPoints()
+            assert not slicer.mrmlScene.GetSubjectHierarchyNode().GetItemByName("Correction")
             user.picture(f"opened-{Path(name).stem}")
             slicer.mrmlScene.Clear()
 
@@ -249,11 +251,7 @@ def _interrupted_editing(user):
         slicer.app.layoutManager().setLayout(slicer.vtkMRMLLayoutNode.SlicerLayoutFourUpView)
         user.click("showCaseButton")
         assert "ChallengeEval1" in user.shown_views()
-    with user.step("The editor outlasts the Save dialog, and ends with Close Scene"):
-        user.expect(lambda dialog: dialog.reject())
-        user.window.findChild("QAction", "FileSaveSceneAction").trigger()
-        user.wait_until(lambda: "ChallengeEval1" in user.shown_views())
-        assert editor.visible and editor.sourceVolumeNode()
+    with user.step("The editor ends with Close Scene, and opens again"):
         slicer.mrmlScene.Clear()
         user.idle()
         assert not editor.visible

@@ -1,3 +1,4 @@
+import zipfile
 from pathlib import Path
 
 import numpy as np
@@ -216,15 +217,15 @@ def test_an_emptied_copy_is_saved_only_if_the_reviewer_says_so(app):
     assert not saved_voxels().any()
 
 
-def test_saving_the_scene_saves_the_edits_and_keeps_the_editor_open(app):
+def test_saving_the_scene_saves_the_edits_and_leaves_nothing_of_the_editor_in_it(app):
     correct(app, box(), moved())
     paint(app, "Label 1", box())
     app.save_scene("case.mrb")
     app.wait_until(lambda: app.viewer.nodes)
     np.testing.assert_array_equal(saved_voxels(), box())
-    assert app.editor.sourceVolumeNode() is app.viewer.nodes.volumes["No image"]
-    app.click("doneButton")
     assert app.case.pair.dice == 1
+    with zipfile.ZipFile("case.mrb") as bundle:
+        assert b'name="Correction"' not in bundle.read("case/case.mrml")
 
 
 def test_nothing_can_be_painted_while_the_views_are_the_users(app):
