@@ -23,6 +23,7 @@ from .metrics.backend import check_backend
 from .protocols.loading import add_run_options, load_protocol
 from .protocols.protocol import MEAN_THEN_RANK, Protocol
 from .report.outputs import missing_html_packages, write_outputs, write_table_outputs
+from .report.ranking_tables import RANKING_TABLE
 from .results.decisions import add_decision, merge_decisions
 from .results.record import OBSERVER, Action
 from .results.storage import has_results, load_results, results_folder
@@ -136,7 +137,7 @@ def rank_table(
     """Ranks any table of one value per team and case, and returns the analysis of each task in it."""
     path = existing_path(table)
     target = output_folder(out)
-    if has_results(target) or path == target / "ranking.csv":
+    if has_results(target) or path == target / RANKING_TABLE:
         raise ChallengeEvalError(
             f"{target}: ranking this table there would replace other files. Choose another --out."
         )

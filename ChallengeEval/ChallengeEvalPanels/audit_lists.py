@@ -38,9 +38,7 @@ def list_cases(table: Any, results: Results) -> None:
     The cases' names are the rows' headers, so that they never scroll away.
     """
     decisions = standing_decisions(results)
-    pairs = {}
-    for pair in (*results.pairs, *results.set_aside):
-        pairs[pair.team, pair.case] = pair
+    pairs = results.measured_pairs()
     teams = [team.team for team in results.teams]
     rows = []
     names = []

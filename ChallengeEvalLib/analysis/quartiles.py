@@ -9,7 +9,7 @@ import numpy as np
 from ..metrics.catalogue import METRICS, Metric
 from ..results.record import PairResult
 
-_WHISKER_IQRS = 1.5
+WHISKER_IQRS = 1.5
 _FEWEST_VALUES = 5
 
 
@@ -51,7 +51,7 @@ def _beyond_whisker(
     for pair, value in sample:
         beyond_quartile = low - value if metric.higher_is_better else value - high
         iqrs = beyond_quartile / (high - low)
-        if iqrs > _WHISKER_IQRS:
+        if iqrs > WHISKER_IQRS:
             far = FarValue(pair=pair, region=region, metric=metric, value=value, median=median, iqrs=iqrs)
             found.append(far)
     return found

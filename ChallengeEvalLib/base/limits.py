@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 
 from .errors import InputError
-from .findings import Code
+from .findings import Code, Finding
 
 MAX_VOXELS = 2**31  # 1024 x 1024 x 2048, above whole-body CT
 MAX_AXIS_LENGTH = 2**15
@@ -36,11 +36,12 @@ def check_shape(name: str, shape: Sequence[int], voxel_bytes: int = 1) -> None:
         )
 
 
-def check_count(name: str, count: int, limit: int, unit: str) -> None:
+def check_count(name: str, count: int, limit: int, unit: str, earlier: tuple[Finding, ...] = ()) -> None:
     """Refuses the input `name` if it has more than `limit` of something. `unit` is a plural noun."""
     if count > limit:
         raise InputError(
             Code.LIMIT_EXCEEDED,
             f"{name}: {count:,} {unit} is past the limit of {limit:,}. Check that it is the right input, "
             "or split it.",
+            earlier,
         )

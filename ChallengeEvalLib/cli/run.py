@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 from ..base.errors import ChallengeEvalError
 from ..base.files import existing_path, output_folder
 from .options import add_out, add_protocol
+from .status import FINISHED, FINISHED_WITH_FAILURES
 
 if TYPE_CHECKING:
     from ..containers.run_folder import Run
@@ -135,13 +136,13 @@ def run(options: argparse.Namespace) -> int:
         dice = dice_with_expected(prediction, expected=expected, case=cases[0], threshold=options.threshold)
         if dice == 1:
             say("The output equals the expected one.")
-            return 0
+            return FINISHED
         say(f"The output differs from the expected one: Dice {dice:.6f}.")
-        return 1
+        return FINISHED_WITH_FAILURES
     say(f"Wrote {folder.table_path}")
     if all(finished.status == "ok" for finished in runs):
-        return 0
-    return 1
+        return FINISHED
+    return FINISHED_WITH_FAILURES
 
 
 def _run_options(options: argparse.Namespace) -> "RunOptions":

@@ -130,7 +130,7 @@ def _print_accounts(evaluation: Evaluation) -> None:
     used_several_backends = "+" in results.backend
     if used_several_backends:
         say("Some regions were measured on the CPU, being too small for the GPU or too large for its memory.")
-    excluded_cases = sorted({pair.case for pair in results.set_aside})
+    excluded_cases = sorted(results.dropped_cases())
     if excluded_cases:
         say(f"Excluded by a recorded decision: {', '.join(excluded_cases)}.")
     outliers = counted(len(evaluation.outliers), "outlier")

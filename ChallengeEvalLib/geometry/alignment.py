@@ -9,16 +9,15 @@ import numpy as np
 
 from ..base import limits
 from ..base.findings import Code
-from .grid import Grid
+from .grid import Grid, LazyGrid
 from .orientation import Reorientation, standard_grid
 from .segmentation import Segmentation
-from .volume import Volume
+from .volume import Volume, values_of_runs
 
 # An array that is saved without a header gets the identity, in RAS or in LPS as its writer has it.
 _BARE_IJK_TO_RAS = (np.eye(4), np.diag([-1, -1, 1, 1]))
 _BARE_TOLERANCE = 1e-6
 _MOSTLY_COVERED = 0.5
-_TOUCHING_VOXELS = 1e-3  # boxes that overlap by less than this only touch
 _RESAMPLING_MARGIN_VOXELS = 0.6  # from a corner voxel's centre to just past its faces
 
 
@@ -37,7 +36,7 @@ def align(prediction: Segmentation, reference: Grid) -> Segmentation:
     if is_placeholder:
         return replace(prediction, extent=target, layers=())
 
-    if _covered_share(target, by=stored) == 0 or _covered_share(stored, by=target) == 0:
+    if not target.overlaps(stored) or not stored.overlaps(target):
         raise prediction.refusal(
             Code.GRIDS_UNRELATED,
             f"its grid ({stored.describe()}) does not overlap the reference's in patient space. "
@@ -83,10 +82,11 @@ def is_bare(grid: Grid) -> bool:
     return any(np.allclose(ijk_to_ras, bare, atol=_BARE_TOLERANCE) for bare in _BARE_IJK_TO_RAS)
 
 
-def restore_header(reference: Segmentation, image: Grid | None) -> Segmentation:
+def restore_header(reference: Segmentation, image_grid: LazyGrid) -> Segmentation:
     """Gives a reference that lost its header the geometry of its image, or else warns of the loss."""
     if not is_bare(reference.extent):
         return reference
+    image = image_grid()
     if image is None:
         return _note_missing_header(reference)
     if _is_same_in_any_order(image, reference.extent):
@@ -117,7 +117,7 @@ def settle_lost_header(prediction: Segmentation, reference: Grid) -> Segmentatio
             )
     if is_bare(reference) and grid.shape == reference.shape:
         # A bare grid may be a true one of 1 mm; then the prediction lies on top of it.
-        lies_on_top = np.allclose(grid.spacing_mm, 1) and _covered_share(reference, by=grid) > _MOSTLY_COVERED
+        lies_on_top = np.allclose(grid.spacing_mm, 1) and reference.share_covered_by(grid) > _MOSTLY_COVERED
         if not lies_on_top:
             words = "the reference has no header, so the two are compared by index."
             return with_geometry(prediction, reference).noting(Code.HEADER_ADOPTED, words)
@@ -141,17 +141,6 @@ def _is_same_in_any_order(first: Grid, second: Grid) -> bool:
     return standard_grid(first).is_same(standard_grid(second))
 
 
-def _covered_share(grid: Grid, *, by: Grid) -> float:
-    """The share of a grid's volume that lies in the box around another."""
-    corners = by.corners_in(grid, margin=0.5) + 0.5  # so that the grid runs from 0 to its shape
-    start = np.maximum(corners.min(axis=0), 0)
-    stop = np.minimum(corners.max(axis=0), grid.shape)
-    lengths = stop - start
-    if not (lengths > _TOUCHING_VOXELS).all():
-        return 0.0
-    return float(np.prod(lengths / grid.shape))
-
-
 def _place(prediction: Segmentation, target: Grid) -> Segmentation:
     """Gives the target's exact geometry to a prediction whose voxels coincide with it. No voxel changes."""
     if not prediction.extent.is_same(target):
@@ -167,7 +156,7 @@ def _place(prediction: Segmentation, target: Grid) -> Segmentation:
 def _resample(prediction: Segmentation, target: Grid) -> Segmentation:
     """Resamples by nearest neighbour. A segment so thin that it keeps no voxel is dropped."""
     layers = [_resample_layer(prediction.name, layer, target) for layer in prediction.layers]
-    values_by_layer = [set(np.unique(layer.voxels).tolist()) for layer in layers]
+    values_by_layer = [set(np.unique(values_of_runs(layer.voxels)).tolist()) for layer in layers]
     surviving = []
     for segment in prediction.segments:
         if segment.value in values_by_layer[segment.layer]:

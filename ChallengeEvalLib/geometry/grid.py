@@ -14,6 +14,7 @@ Box = tuple[slice, ...]
 
 LPS_TO_RAS = np.diag([-1.0, -1.0, 1.0, 1.0])  # its own inverse
 SAME_PLACE_VOXELS = 0.1  # voxel centres that are closer than this coincide
+_TOUCHING_VOXELS = 1e-3  # boxes that overlap by less than this only touch
 # Cosines rounded to two or three places, as headers often hold them, still mean right angles.
 _RIGHT_ANGLE_COSINE = 5e-3
 
@@ -112,10 +113,17 @@ class Grid:
 
     def overlaps(self, other: "Grid") -> bool:
         """Whether the box around `other`, along this grid's axes, reaches into this grid."""
-        corners = other.corners_in(self, margin=0.5)
-        starts_before_the_end = corners.min(axis=0) < np.array(self.shape) - 0.5
-        ends_after_the_start = corners.max(axis=0) > -0.5
-        return bool((starts_before_the_end & ends_after_the_start).all())
+        return self.share_covered_by(other) > 0
+
+    def share_covered_by(self, other: "Grid") -> float:
+        """The share of this grid's volume that lies in the box around another."""
+        corners = other.corners_in(self, margin=0.5) + 0.5  # so that this grid runs from 0 to its shape
+        start = np.maximum(corners.min(axis=0), 0)
+        stop = np.minimum(corners.max(axis=0), self.shape)
+        lengths = stop - start
+        if not (lengths > _TOUCHING_VOXELS).all():
+            return 0.0
+        return float(np.prod(lengths / self.shape))
 
     def describe(self) -> str:
         """Size and spacing for a message, in a file's (i, j, k) order."""

@@ -149,3 +149,13 @@ def _box_between(start: Array, stop: Array) -> Box:
 
 def _first_voxel_of(lattice: Grid) -> Grid:
     return lattice.part(start=(0, 0, 0), shape=(1, 1, 1))
+
+
+def values_of_runs(voxels: Array) -> Array:
+    """The value of each run along the last axis: every value occurs, in a far shorter array."""
+    flat = voxels.ravel()
+    starts_run = np.empty(flat.size, bool)
+    np.not_equal(flat[1:], flat[:-1], out=starts_run[1:])
+    row_length = voxels.shape[-1]
+    starts_run[::row_length] = True
+    return flat[np.flatnonzero(starts_run)]

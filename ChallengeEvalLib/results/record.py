@@ -142,13 +142,21 @@ class Results:
     @property
     def is_complete(self) -> bool:
         """Whether every team was scored on every case that the organiser has not dropped."""
-        dropped = {pair.case for pair in self.set_aside}
+        dropped = self.dropped_cases()
         return all(pair.status == "ok" or pair.case in dropped for pair in self.pairs)
 
     @property
     def counts(self) -> Counter[Status]:
         """How many of the teams' pairs have each status."""
         return Counter(pair.status for pair in self.pairs)
+
+    def dropped_cases(self) -> set[str]:
+        """The names of the cases that a decision excludes."""
+        return {pair.case for pair in self.set_aside}
+
+    def measured_pairs(self) -> dict[tuple[str, str], PairResult]:
+        """By team and case. A pair that was set aside, also a reader's, replaces its excluded stand-in."""
+        return {(pair.team, pair.case): pair for pair in (*self.pairs, *self.set_aside)}
 
     def counted_cases(self) -> list[CaseRecord]:
         """The cases that means and ranks go by: all that are not excluded."""

@@ -12,7 +12,7 @@ _PAST_TENSE = {"exclude": "Excluded", "keep": "Kept"}
 
 def outliers_to_audit(evaluation: Evaluation) -> list[Outlier]:
     """The report's outliers, and those of excluded cases, which keep their place so that one can go back."""
-    excluded = {pair.case for pair in evaluation.results.set_aside}
+    excluded = evaluation.results.dropped_cases()
     if not excluded:
         return evaluation.outliers
     undecided = find_outliers(apply_decisions(replace(evaluation.results, decisions=())))

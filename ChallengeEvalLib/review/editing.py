@@ -58,7 +58,7 @@ def editable_extent(case: OpenCase) -> Grid:
         return own
     if not own.overlaps(whole):  # misplaced, and the space between them could be vast
         return own
-    corners = np.rint(own.to_index(whole.to_lps(whole.corners())))
+    corners = np.rint(whole.corners_in(own))
     both = np.concatenate([corners, own.corners()])
     grown = own.part(both.min(axis=0), np.ptp(both, axis=0) + 1)
     return grown if math.prod(grown.shape) <= limits.MAX_VOXELS else own

@@ -174,7 +174,7 @@ def _add_prediction(case: OpenCase, images: CaseImages) -> None:
         return
     case.take_prediction(stored)
     if case.unscored_prediction:
-        case.unscored_prediction = restore_header(case.unscored_prediction, images.grid())
+        case.unscored_prediction = restore_header(case.unscored_prediction, images.grid)
 
 
 def _own_layers(segmentation: Segmentation) -> list[LabelLayer]:

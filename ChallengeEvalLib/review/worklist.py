@@ -75,17 +75,15 @@ class Worklist:
     def take_scores(self, results: Results) -> None:
         """Notes each pair's Dice. That of an excluded case is the one that was measured."""
         self.is_scored = True
-        for pair in (*results.pairs, *results.set_aside):
+        for key, pair in results.measured_pairs().items():
             if pair.listed_dice is not None:
-                self.dice[pair.team, pair.case] = pair.listed_dice
+                self.dice[key] = pair.listed_dice
 
 
 def _still_as_scored(items: list[PairInputs], results: Results) -> set[tuple[str, str]]:
     """Team and case of the items whose reference and prediction are the ones in the record."""
     recorded_references = {case.case: case.reference for case in results.cases}
-    recorded_predictions = {}
-    for pair in (*results.pairs, *results.set_aside):
-        recorded_predictions[pair.team, pair.case] = pair.prediction
+    recorded_predictions = {key: pair.prediction for key, pair in results.measured_pairs().items()}
     has_same_reference: dict[str, bool] = {}
     current = set()
     for item in items:
@@ -139,8 +137,7 @@ def _worklist(paths: ReviewPaths, protocol: Protocol, threshold: float | None, e
 
 
 def _recorded_entries(results: Results) -> _Entries:
-    # A pair that was set aside replaces its excluded stand-in, so that it can still be looked at.
-    pairs = {(pair.team, pair.case): pair for pair in (*results.pairs, *results.set_aside)}
+    pairs = results.measured_pairs()  # so that an excluded case can still be looked at
     cases = {case.case: case for case in results.cases}
     teams = {team.team for team in results.teams}
     entries = _Entries()

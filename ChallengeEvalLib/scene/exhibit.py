@@ -3,14 +3,13 @@
 from dataclasses import dataclass
 from functools import cached_property
 
+from ..geometry.orientation import PLANE_AXES
 from ..geometry.volume import Volume
 from ..review.opening import OpenCase
 from .colours import structure_colours
 from .layout import Layout
 from .subject import Subject
 from .surfaces import ROLES, Meshes
-
-_SAGITTAL_AXIS = 2
 
 
 @dataclass(eq=False)
@@ -62,6 +61,6 @@ class Exhibit:
 
     def layout(self, with_plot: bool = False) -> Layout:
         """The arrangement of views that suits this case's contrasts and plane."""
-        is_sagittal = self.subject is not None and self.subject.axis == _SAGITTAL_AXIS
+        is_sagittal = self.subject is not None and self.subject.axis == PLANE_AXES["sagittal"]
         contrasts = max(len(self.images), 1)
         return Layout(contrasts=contrasts, is_upright=is_sagittal, with_plot=with_plot)

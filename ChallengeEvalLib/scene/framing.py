@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from ..geometry.grid import Array, Grid, lps_to_ras
+from ..geometry.orientation import PLANE_AXES
 from .folder import vtk_matrix
 
 _MARGIN_MM = 22.0  # around the box, in a slice view
@@ -13,7 +14,6 @@ _IN_SIGHT_SHARE = 0.47  # of a slice view's width or height, to either side of i
 _SMALLEST_FIELD_MM = 30.0
 _LEGEND_SHARE = 0.14  # of the 3D view's height
 _SUPERIOR_RAS = (0, 0, 1)
-_TRANSVERSE_AXIS = 0
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -103,7 +103,7 @@ def _slice_to_ras(box: Grid, axis: int, index: int) -> Array:
     grid_up = lps_to_ras(box.direction[:, plane.up_axis]) * plane.up_sign
     normal = _unit(np.cross(right, grid_up))
     up = np.cross(normal, right)  # at right angles, even in a sheared grid
-    if axis == _TRANSVERSE_AXIS:
+    if axis == PLANE_AXES["transverse"]:
         normal = -normal  # Slicer's axial view looks from the feet, yet counts towards the head
     centre_index = _middle_index(box)
     centre_index[axis] = index

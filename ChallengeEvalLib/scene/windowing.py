@@ -118,8 +118,7 @@ def _nearby_window(image: Volume, subject: Subject) -> Window:
 
 def _voxels_around(image: Volume, box: Grid) -> Array:
     """Those in the box and a margin around it. There are none if it lies outside the image."""
-    corners_lps = box.to_lps(box.corners())
-    corners = image.grid.to_index(corners_lps)
+    corners = box.corners_in(image.grid)
     margin_voxels = _MARGIN_MM / image.grid.spacing_mm
     low = corners.min(axis=0) - margin_voxels
     high = corners.max(axis=0) + margin_voxels

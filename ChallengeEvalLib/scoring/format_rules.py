@@ -8,7 +8,7 @@ from ..base.findings import Code, Finding
 from ..formats.reading import extension_of
 from ..geometry.grid import Array, Grid
 from ..geometry.stored import StoredImage
-from ..geometry.volume import Volume
+from ..geometry.volume import Volume, values_of_runs
 from ..protocols.protocol import FormatRules
 
 _SPACING_TOLERANCE = 1e-4  # relative
@@ -58,7 +58,7 @@ def _voxel_problems(layer: Volume, rules: FormatRules) -> Iterator[str]:
     voxel_type = layer.voxels.dtype.name
     if rules.voxel_type and voxel_type != rules.voxel_type:
         yield f"its voxels are {voxel_type}. Save them as {rules.voxel_type}."
-    values = np.unique(layer.cropped().voxels)
+    values = np.unique(values_of_runs(layer.cropped().voxels))
     if not np.array_equal(values, np.round(values)):
         yield "it holds fractional values or NaN. Threshold it, and save whole labels."
     elif rules.values:

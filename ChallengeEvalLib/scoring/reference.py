@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..base.findings import Finding
-from ..geometry.alignment import is_bare, restore_header, standardised
+from ..geometry.alignment import restore_header, standardised
 from ..geometry.grid import Grid, LazyGrid, no_grid
 from ..geometry.orientation import Reorientation
 from ..geometry.segmentation import Segmentation
@@ -45,8 +45,7 @@ def prepare_reference(stored: StoredImage, rules: ScoringRules, image_grid: Lazy
     splitter = splitter_class(protocol)
     expected = Expectation(threshold=rules.threshold, one_structure=splitter.one_structure)
     segmentation = interpret(stored, expected)
-    if is_bare(segmentation.extent):
-        segmentation = restore_header(segmentation, image_grid())
+    segmentation = restore_header(segmentation, image_grid)
     known = (*segmentation.segments, *segmentation.legend)
     return Reference(
         splitter=splitter.prepare(standardised(segmentation), protocol.regions),

@@ -192,6 +192,5 @@ def _widened(grid: Grid, image: Grid | None) -> Grid:
         return grid
     if standard_grid(image).offset_in(standard_grid(grid)) is None:
         return grid
-    corners_mm = image.to_lps(image.corners())
-    corners = np.rint(grid.to_index(corners_mm))
+    corners = np.rint(image.corners_in(grid))
     return grid.part(start=corners.min(axis=0), shape=np.ptp(corners, axis=0) + 1)

@@ -7,6 +7,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap
 
+from ...analysis.quartiles import WHISKER_IQRS
 from ...geometry.grid import Array
 from ..numbers import Column
 from .drawing import BLUE, GREY, INK, ORANGE, PALE_BLUE, as_svg, cell_edges, team_rows, tick_labels
@@ -16,7 +17,6 @@ _MOST_VECTOR_POINTS = 3000  # more are embedded as pixels, to keep the file smal
 # The box plot. Heights are in rows.
 _BOX_HEIGHT = 0.62
 _JITTER = 0.22
-_WHISKER_IQRS = 1.5
 _AXIS_IN_LOWER_QUARTILES = 12
 _SHORTEST_AXIS = 10  # in millimetres or per cent
 
@@ -122,7 +122,7 @@ def _draw_box(axes: Axes, row: int, values: Array) -> None:
     if not values.size:
         return
     lower, median, upper = np.percentile(values, (25, 50, 75))
-    reach = _WHISKER_IQRS * (upper - lower)
+    reach = WHISKER_IQRS * (upper - lower)
     is_within_reach = (values >= lower - reach) & (values <= upper + reach)
     within_whiskers = values[is_within_reach]
     axes.plot(

@@ -6,7 +6,8 @@ import numpy as np
 from scipy import ndimage
 
 from ...base.findings import Code, Finding
-from ...metrics.comparison import Comparison, compare
+from ...metrics.comparison import compare
+from ...metrics.formulas import hausdorff_mm
 from ..measurement import MeasuredRegion, Measurement
 
 _HARMLESS_MM = 5.0
@@ -29,19 +30,15 @@ class _Islands:
 def find_islands(measurement: Measurement, file_name: str, are_discs: bool) -> list[Finding]:
     """One finding for each structure whose Hausdorff distance is mostly due to islands, the worst first."""
     suspects = list(filter(_is_suspect, measurement.structures.values()))
-    suspects.sort(key=lambda structure: _hausdorff_mm(structure.comparison), reverse=True)
+    suspects.sort(key=lambda structure: hausdorff_mm(structure.comparison), reverse=True)
     findings = []
     for structure in suspects:
         islands = _measure_islands(structure, measurement.boundary_axes)
         if islands is None:
             continue
-        if islands.hausdorff_without_mm <= _DRIVES_BELOW * _hausdorff_mm(structure.comparison):
+        if islands.hausdorff_without_mm <= _DRIVES_BELOW * hausdorff_mm(structure.comparison):
             findings.append(_describe(islands, structure, file_name, are_discs=are_discs))
     return findings
-
-
-def _hausdorff_mm(comparison: Comparison) -> float:
-    return comparison.pooled_mm.max()
 
 
 def _is_suspect(structure: MeasuredRegion) -> bool:
@@ -79,7 +76,7 @@ def _measure_islands(structure: MeasuredRegion, boundary_axes: tuple[int, ...]) 
     return _Islands(
         count=island_count,
         voxel_count=with_islands.prediction.voxel_count - without_islands.prediction.voxel_count,
-        hausdorff_without_mm=_hausdorff_mm(without_islands),
+        hausdorff_without_mm=hausdorff_mm(without_islands),
     )
 
 
@@ -98,5 +95,5 @@ def _describe(islands: _Islands, structure: MeasuredRegion, file_name: str, are_
     return code.finding(
         f"{file_name}: {structure.region.name} includes {what} of {volume_ml:.2g} mL, without which its "
         f"Hausdorff distance would be {islands.hausdorff_without_mm:.1f} mm "
-        f"instead of {_hausdorff_mm(comparison):.1f} mm."
+        f"instead of {hausdorff_mm(comparison):.1f} mm."
     )

@@ -6,12 +6,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ...base import limits
-from ...base.errors import InputError
 from ...base.findings import Code
 from ...geometry.grid import Array
 from ...geometry.segmentation import Segment, Segmentation
 from ...geometry.stored import StoredImage
-from ...geometry.volume import Volume
+from ...geometry.volume import Volume, values_of_runs
 
 SOFT_VALUE_COUNT = 24  # a whole spine has 23 discs
 FULL_SCALE_VALUES = (255, 65535)
@@ -76,7 +75,7 @@ def _add_layer(segmentation: Segmentation, layer: Volume, expected: Expectation)
     """Adds the next stored layer, as labels or as a thresholded soft map."""
     threshold = expected.threshold
     foreground = layer.cropped()
-    run_values = _run_values(foreground.voxels)
+    run_values = values_of_runs(foreground.voxels)
     whole = whole_numbers(run_values)
     if whole is None:
         evidence = "NaN" if np.isnan(run_values).any() else "fractional values"
@@ -93,16 +92,6 @@ def _add_layer(segmentation: Segmentation, layer: Volume, expected: Expectation)
         evidence = f"{values.size} values from {values[0]:g} to {values[-1]:g}"
         return _add_soft_map(segmentation, layer, evidence, threshold)
     return _add_labels(segmentation, foreground, values)
-
-
-def _run_values(voxels: Array) -> Array:
-    """The value of each run along the last axis: every value occurs, in a far shorter array."""
-    flat = voxels.ravel()
-    starts_run = np.empty(flat.size, bool)
-    np.not_equal(flat[1:], flat[:-1], out=starts_run[1:])
-    row_length = voxels.shape[-1]
-    starts_run[::row_length] = True
-    return flat[np.flatnonzero(starts_run)]
 
 
 def _looks_soft(
@@ -130,10 +119,9 @@ def _looks_soft(
 
 def _add_labels(segmentation: Segmentation, foreground: Volume, values: Array) -> Segmentation:
     """`values` are the distinct ones besides 0, in ascending order."""
-    try:
-        limits.check_count(segmentation.name, values.size, limits.MAX_LABELS, "labels")
-    except InputError as error:
-        raise InputError(Code.LIMIT_EXCEEDED, str(error), earlier=segmentation.findings) from None
+    limits.check_count(
+        segmentation.name, values.size, limits.MAX_LABELS, "labels", earlier=segmentation.findings
+    )
     voxels = _rounded(foreground.voxels)
     is_out_of_range = values.size > 0 and (values[0] < 0 or values[-1] > _MAX_LABEL)
     if not is_out_of_range:
