@@ -36,7 +36,7 @@ class CorrectionBox:
         self._state = PrivateFolder(context.scene, view_ids=[])
         self._while_editing = contextlib.ExitStack()
         self._ui.correctionBox.setVisible(False)
-        context.on_click(self._ui.doneButton, self._save_and_go_back)
+        context.on_click(self._ui.doneButton, self._done)
         context.on_click(self._ui.discardButton, self._discard)
         context.on_click(self._ui.referenceCheck, self._show_reference)
         stage.after_showing.append(self._follow_case)
@@ -58,24 +58,14 @@ class CorrectionBox:
         self._set_editing(is_editing=True)
         self._follow_case()
 
-    def _save(self) -> bool:
-        """Writes any edits. False if the reviewer declines an empty copy."""
-        if self.copy is None:
-            return True
-        if self.copy.is_emptied and not slicer.util.confirmYesNoDisplay("The copy is empty. Save it so?"):
-            return False
-        try:
-            with desktop.busy():
-                self.copy.save()
-        finally:
-            if self.copy.is_deleted:
-                self._end()
-        return True
-
     def finish(self) -> None:
         """Saves any edits and goes back. If they cannot be written, the editor stays open with them."""
-        self._save()
-        self._go_back()
+        if self.copy is None:
+            return
+        if self._may_save():
+            self._save_and_go_back()
+        else:
+            self._go_back(was_saved=False)
 
     def close(self) -> None:
         """Ends any editing without saving, and takes the editor off the scene for good."""
@@ -83,21 +73,36 @@ class CorrectionBox:
         if self.editor:
             self.editor.setMRMLScene(None)
 
+    def _done(self) -> None:
+        """If the reviewer declines to save, the editor stays open, so that they can undo."""
+        if self._may_save():
+            self._save_and_go_back()
+
+    def _may_save(self) -> bool:
+        assert self.copy
+        if not self.copy.is_emptied:
+            return True
+        return slicer.util.confirmYesNoDisplay("The copy is empty. Save it so?")
+
     def _save_and_go_back(self) -> None:
-        if self._save():
-            self._go_back()
+        assert self.copy
+        try:
+            with desktop.busy():
+                was_saved = self.copy.save()
+        finally:
+            if self.copy.is_deleted:
+                self._end()
+        self._go_back(was_saved=was_saved)
 
     def _discard(self) -> None:
         assert self.copy
         if self.copy.is_edited and not slicer.util.confirmYesNoDisplay("Discard these edits?"):
             return
-        self._go_back()
+        self._go_back(was_saved=False)
 
-    def _go_back(self) -> None:
-        if self.copy:
-            was_saved = self.copy.was_saved
-            self._end()
-            self._ended(was_saved)
+    def _go_back(self, *, was_saved: bool) -> None:
+        self._end()
+        self._ended(was_saved)
 
     def _new_editor(self) -> Any:
         editor = slicer.qMRMLSegmentEditorWidget()

@@ -35,7 +35,6 @@ class EditableCopy:
         self._case = case
         self._folder = folder
         self._is_blind = exhibit.is_blind
-        self.was_saved = False
         self._extent = editable_extent(case)
         structures = editable_structures(case, saved)
         layers = []
@@ -51,7 +50,7 @@ class EditableCopy:
             structure = self._structures[segment_id]
             colour = exhibit.colours.get(structure.region) or structure.saved_as.colour or NOT_SCORED_HEX
             segment.SetColor(*rgb(colour))
-        self._as_saved = _fingerprint(self._masks())
+        self._as_opened = _fingerprint(self._masks())
 
     def segment_id(self, region: str) -> str:
         """The id of that region's segment, or else of the first."""
@@ -67,26 +66,31 @@ class EditableCopy:
 
     @property
     def is_edited(self) -> bool:
-        """Whether it has unsaved edits."""
-        return not self.is_deleted and _fingerprint(self._masks()) != self._as_saved
+        """Whether it has been edited."""
+        return not self.is_deleted and _fingerprint(self._masks()) != self._as_opened
 
     @property
     def is_emptied(self) -> bool:
-        """Whether the unsaved edits leave no voxel at all."""
-        return self.is_edited and not any(mask.voxels.any() for _, mask in self._masks())
+        """Whether the edits leave no voxel at all."""
+        if self.is_deleted:
+            return False
+        masks = self._masks()
+        if any(mask.voxels.any() for _, mask in masks):
+            return False
+        return _fingerprint(masks) != self._as_opened
 
-    def save(self) -> None:
-        """Writes the copy if it has been edited."""
+    def save(self) -> bool:
+        """Writes the copy if it has been edited, and says whether it was."""
         if self.is_deleted:
             raise ChallengeEvalError(
                 "The copy was deleted, so nothing is saved. An earlier correction stays."
             )
         masks = self._masks()
-        if _fingerprint(masks) != self._as_saved:
-            with hiding_file_names(self._is_blind):
-                save_correction(self._case, masks, self._folder)
-            self._as_saved = _fingerprint(masks)
-            self.was_saved = True
+        if _fingerprint(masks) == self._as_opened:
+            return False
+        with hiding_file_names(self._is_blind):
+            save_correction(self._case, masks, self._folder)
+        return True
 
     def remove(self) -> None:
         self._nodes.remove()

@@ -73,9 +73,14 @@ class SurfaceNodes:
         self.models = {role: self._add_model(f"{role} surface") for role in ROLES}
         self.see_through: dict[str, Any] = {}  # by role, once a structure needs them
         self.legend = self._add_legend()
+        self._shown: object = None
 
     def show(self, solid: Collection[str], see_through: Collection[str]) -> None:
         """Shows the named structures, as far as their meshes are ready."""
+        wanted = set(solid), set(see_through), len(self._meshes.waiting)
+        if wanted == self._shown:  # as after most keys, and joining the meshes is slow
+            return
+        self._shown = wanted
         if see_through and not self.see_through:
             self._add_see_through_models()
         self._fill(self.models, solid)

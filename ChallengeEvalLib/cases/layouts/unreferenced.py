@@ -7,7 +7,7 @@ from pathlib import Path
 from ...base.findings import Code
 from ...formats.sources import Source, open_tree
 from ..case import Case
-from ..case_index import CaseIndex, FoundCase, FoundCases
+from ..case_index import CaseIndex, FoundCases
 from ..inputs import FileInput
 from ..listing import some_names
 from .reference import find_reference_cases
@@ -24,6 +24,9 @@ def find_unreferenced_cases(
     own_cases = find_reference_cases(predictions, images=images, modalities=modalities).index.cases
     known_ids = CaseIndex.of_ids(case.id for case in referenced)
     in_use = _paths_of(referenced)
+    # A submission stays confined to itself, as it is when scored.
+    root = own_cases[0].mask_files[0].source.tree.root
+    confined_tree = open_tree(root, confined=True)
     cases = []
     findings = []
     for case in own_cases:
@@ -31,7 +34,8 @@ def find_unreferenced_cases(
         if mask.source.location in in_use or known_ids.find(mask.stem, mask.folders):
             continue
         if len(case.mask_files) == 1:
-            cases.append(_confined(case))
+            source = Source(confined_tree, mask.source.name)
+            cases.append(replace(case, mask=FileInput(source, dataset=case.dataset)))
         else:
             listed = some_names([file.source for file in case.mask_files])
             findings.append(Code.TWO_CANDIDATES.finding(f"{listed}: all fit case {case.id}."))
@@ -43,10 +47,3 @@ def _paths_of(cases: Sequence[Case]) -> set[Path]:
     for case in cases:
         paths.update(source.location for source in case.sources)
     return paths
-
-
-def _confined(case: FoundCase) -> FoundCase:
-    """A submission stays confined to itself, as it is when scored."""
-    listed = case.mask_files[0].source
-    source = Source(open_tree(listed.tree.root, confined=True), listed.name)
-    return replace(case, mask=FileInput(source, dataset=case.dataset))
