@@ -1,13 +1,16 @@
 """The record together with what is worked out from it, once, for all outputs."""
 
 from dataclasses import dataclass
+from typing import Any
 
 from ..results.record import Results
+from ..results.region_table import region_rows
 from .cautions import evaluation_cautions
 from .false_alarms import FalseAlarms, count_false_alarms
 from .means import Mean, summarise
 from .outlier_reasons import Outlier
 from .outliers import find_outliers
+from .overview import describe, overview
 from .pooled_lesions import PooledLesions, pool_lesions
 from .presence import reference_regions
 from .ranking import Analysis, analyse
@@ -55,3 +58,16 @@ class Evaluation:
         """From the winner down, or by name if no case counts."""
         ranked = [standing.team for standing in self.analysis.standings]
         return ranked or list(self.analysis.board.teams)
+
+    def rows(self) -> list[dict[str, Any]]:
+        """The rows of `regions.csv`, as `pandas.DataFrame` takes them. An empty cell is None."""
+        headings, *rows = region_rows(self.results)
+        return [dict(zip(map(str, headings), row, strict=True)) for row in rows]
+
+    def __repr__(self) -> str:
+        return f"<Evaluation: {describe(self.results)}>"
+
+    def _repr_html_(self) -> str:
+        return overview(
+            self.results, self.analysis.standings, self.means, self.regions, self.cautions
+        ).as_html()

@@ -11,6 +11,7 @@ from ..analysis.standings import Standing
 from ..base.names import fold_name
 from ..protocols.protocol import SCORE, TIE_BREAK
 from ..results.record import PairResult
+from ..results.region_table import region_rows
 from .numbers import detail_titles
 from .ranking_tables import BASIS_HEADINGS, basis_cells, interval_cells, rank_interval_cells
 from .spreadsheets import Rows
@@ -37,21 +38,7 @@ def _score_rows(evaluation: Evaluation) -> Rows:
 
 
 def _region_rows(evaluation: Evaluation) -> Rows:
-    protocol = evaluation.results.protocol
-    recorded_keys = protocol.recorded_metrics
-    scored_keys = protocol.metrics if protocol.score else ()
-    score_headings = [f"{key}_{SCORE}" for key in scored_keys]
-    yield "team", "case", "region", "status", *recorded_keys, *score_headings
-    for pair in evaluation.results.pairs:
-        for region in pair.regions:
-            yield (
-                pair.team,
-                pair.case,
-                region.region,
-                region.status,
-                *map(region.values.get, recorded_keys),
-                *map(region.scores.get, scored_keys),
-            )
+    return region_rows(evaluation.results)
 
 
 def _finding_rows(evaluation: Evaluation) -> Rows:

@@ -20,6 +20,7 @@ from ..metrics.values import Values, measured_values, status_of
 from . import array_checks
 from .labels.survey import whole_numbers
 from .labels.values import FULL_SCALE_VALUES, SOFT_VALUE_COUNT
+from .score_table import ScoreTable
 
 _ALL_AXES = (0, 1, 2)
 _IN_SLICE_AXES = (1, 2)
@@ -82,7 +83,7 @@ def score_arrays(
     else:
         comparisons = _compare_labels(pair, labels, compare_arrays)
 
-    scores = {}
+    scores: ScoreTable[int] = ScoreTable()
     for label, comparison in sorted(comparisons.items()):
         if labels is None or label in labels:
             comparison = comparison.with_tolerance(nsd_tolerance_mm, added_path_tolerance_mm)

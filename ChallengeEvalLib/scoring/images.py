@@ -23,6 +23,7 @@ from .measurement import Measurement
 from .pair import score_pair
 from .reference import prepare_reference
 from .rules import ScoringRules
+from .score_table import ScoreTable
 
 _REFERENCE = "reference"
 _PREDICTION = "prediction"
@@ -53,7 +54,7 @@ def score_images(
 
     case = _as_case(reference, prediction, protocol)
     measurement = _measure(case, ScoringRules(protocol=protocol, threshold=threshold))
-    scores = {}
+    scores: ScoreTable[str] = ScoreTable()
     for result in measurement.results:
         scores[result.region] = {key: result.values[key] for key in keys}
     for structure in () if protocol.regions.named else _found_in_neither(structures, measurement):
