@@ -120,7 +120,7 @@ def test_example_protocols_load(page):
 
 @pytest.mark.parametrize("version", ["", "format_version = 1\n"])
 def test_the_example_protocol_scores_plain_labels_under_its_names(version):
-    example, _ = code_blocks(ROOT / "docs/protocols.md", "toml")
+    example, *_ = code_blocks(ROOT / "docs/protocols.md", "toml")
     Path("example.toml").write_text(version + example, encoding="utf-8")
     tumour = 2 * np.roll(box(), 12, axis=2)
     save("reference/c1.nii.gz", box() + tumour)
@@ -144,7 +144,7 @@ def liver(*tumour_columns):
 
 def test_the_example_of_a_new_challenge_ranks_by_its_own_rules():
     """Both teams lead on one metric, and the one that finds both tumours wins the tie."""
-    _, example = code_blocks(ROOT / "docs/protocols.md", "toml")
+    _, example, *_ = code_blocks(ROOT / "docs/protocols.md", "toml")
     Path("example.toml").write_text(example, encoding="utf-8")
     masks = {"reference": liver(9, 15), "teams/finder": liver(9, 15), "teams/outliner": liver(9)}
     masks["teams/finder"][10:16, 8:20, 8:20:4] = 1  # thin fins: much surface, and little volume

@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 
 from ..base.names import counted, first_names
 from ..metrics.catalogue import METRICS
+from ..protocols.acceptance import unmatched_names
 from ..protocols.protocol import SCORE
 from ..results.record import Results
 from .means import Mean
@@ -16,6 +17,7 @@ from .wilcoxon import ALPHA, smallest_p
 
 FEW_SUBJECTS = 10
 _MOST_NAMED = 5
+_MOST_REGIONS_NAMED = 20
 _CONSEQUENCE = "say little about other patients"
 
 
@@ -39,6 +41,7 @@ def evaluation_cautions(
     """About a record's means and ranking. `regions` are those of the references."""
     return [
         *_needing_a_look(results),
+        *_unused_limits(results, regions),
         *(_small_means(results, analysis, means) or _few_subjects(analysis)),
         *_rare_regions(analysis, means, regions),
         *_powerless_tests(analysis),
@@ -62,6 +65,17 @@ def _needing_a_look(results: Results) -> list[str]:
             "invalid, perhaps through no fault of the team."
         )
     return cautions
+
+
+def _unused_limits(results: Results, regions: Sequence[str]) -> list[str]:
+    """A misspelt label would otherwise pass by having no limit."""
+    unmatched = unmatched_names(results.protocol.limits, [*regions, *results.protocol.whole_regions])
+    if not unmatched:
+        return []
+    return [
+        f"The limits for {first_names(unmatched, _MOST_NAMED)} fit no scored region of any reference, and so "
+        f"hold nothing back. The regions are {first_names(regions, _MOST_REGIONS_NAMED)}."
+    ]
 
 
 def _few_subjects(analysis: Analysis) -> list[str]:

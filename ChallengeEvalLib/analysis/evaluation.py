@@ -6,17 +6,20 @@ from typing import Any
 from ..results.record import Results
 from ..results.region_table import region_rows
 from .cautions import evaluation_cautions
+from .differences import Difference, compare_teams
 from .false_alarms import FalseAlarms, count_false_alarms
 from .means import Mean, summarise
 from .outlier_reasons import Outlier
 from .outliers import find_outliers
 from .overview import describe, overview
+from .passes import PassCount, count_passes
 from .pooled_lesions import PooledLesions, pool_lesions
 from .presence import reference_regions
 from .ranking import Analysis, analyse
 from .reader_differences import ReaderDifference, compare_with_readers
 from .samples import SampleName, collect_samples
 from .scoreboard import scoreboard_of
+from .volumes import VolumeAgreement, compare_volumes
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -29,6 +32,9 @@ class Evaluation:
     outliers: list[Outlier]
     lesions: list[PooledLesions]  # for each team and region, if the protocol has lesions
     reader_differences: list[ReaderDifference]  # if there are several readers, or a second observer
+    differences: list[Difference]  # between teams
+    passes: dict[tuple[str, str], PassCount]  # by team and region, if the protocol has limits
+    volumes: dict[tuple[str, str], VolumeAgreement]  # by team and region
 
     @classmethod
     def of(cls, results: Results) -> "Evaluation":
@@ -37,15 +43,21 @@ class Evaluation:
         board = scoreboard_of(results, samples)
         analysis = analyse(board, results.protocol.ranking.scheme)
         teams = [standing.team for standing in analysis.standings]
+        regions = reference_regions(results)
         return cls(
             results=results,
             analysis=analysis,
             means=summarise(samples, results.counted_cases(), board.subjects),
-            regions=reference_regions(results),
+            regions=regions,
             false_alarms=count_false_alarms(results),
             outliers=find_outliers(results),
             lesions=pool_lesions(results, teams, board.subjects),
             reader_differences=compare_with_readers(results, teams, board.subjects),
+            differences=compare_teams(
+                results, samples, teams=teams, regions=regions, subjects=board.subjects
+            ),
+            passes=count_passes(results, teams),
+            volumes=compare_volumes(results, regions, board.subjects),
         )
 
     @property

@@ -42,14 +42,14 @@ def summarise(samples: Samples, cases: Sequence[CaseRecord], subjects: Array) ->
 def _mean(sample: Sample, subjects: Array, scale: Scale) -> Mean:
     observations = sample.observations
     if not observations:
-        return Mean(failures=sample.without_value)
+        return Mean(failures=len(sample.cases_without_value))
     values = numbers([one.value for one in observations])
     return Mean(
         **vars(_basis(observations)),
         interval=mean_interval(sample.statistics(len(subjects)), subjects, scale),
         sd=float(np.std(values, ddof=1)) if len(values) > 1 else None,
         median=float(np.median(values)),
-        failures=sample.without_value,
+        failures=len(sample.cases_without_value),
         subjects=len(set(subjects[list(sample.by_case)])),
         where_present=_basis([one.where_present for one in observations if one.where_present]),
     )

@@ -66,7 +66,7 @@ def _criterion(key: str, region: str, results: Results, samples: Samples) -> Cri
     )
     if not cases:
         return criterion
-    is_withheld = _withheld(results, cases)
+    is_withheld = withheld_files(results)
     if metric.failure_ranks_last:
         return _with_failures_last(criterion, is_withheld)
     by_region = region != OVERALL or results.protocol.ranking.mean_over == "regions"
@@ -92,9 +92,10 @@ def _as_sampled(key: str, region: str, results: Results, samples: Samples) -> Cr
     )
 
 
-def _withheld(results: Results, cases: Sequence[CaseRecord]) -> Array:
+def withheld_files(results: Results) -> Array:
     """(teams, cases): true where a file is missing or invalid."""
     statuses = {(pair.team, pair.case): pair.status for pair in results.pairs}
+    cases = results.counted_cases()
     rows = []
     for team in results.teams:
         rows.append([statuses[team.team, case.case] != "ok" for case in cases])

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..metrics.catalogue import METRICS, PENALTY
+from ..metrics.catalogue import METRICS
 from ..metrics.values import applies, is_penalty
 from ..protocols.protocol import SCORE, Protocol
 from ..results.record import CaseRecord, PairResult, RegionResult, Results
@@ -39,7 +39,7 @@ class Sample:
     """One team's values of one metric in one region."""
 
     by_case: dict[int, list[Observation]] = field(default_factory=dict)  # by the case's position
-    without_value: int = 0  # observations, which no mean includes
+    cases_without_value: list[int] = field(default_factory=list)  # once for each observation that has none
 
     @property
     def observations(self) -> list[Observation]:
@@ -50,7 +50,7 @@ class Sample:
 
     def add(self, case: int, observation: Observation) -> None:
         if observation.value is None:
-            self.without_value += 1
+            self.cases_without_value.append(case)
         else:
             self.by_case.setdefault(case, []).append(observation)
 
@@ -161,8 +161,8 @@ def _value(region: RegionResult, key: str, case: CaseRecord) -> Observation:
     """A mean of lesions' distances holds a penalty for each missed or false one, whatever the status."""
     metric = METRICS[key]
     value = region.values[key]
-    failed_lesions = [lesion for lesion in region.lesions if lesion.status in ("missed", "false")]
-    if metric.needs_lesions and metric.failure == PENALTY and failed_lesions and case.penalty_mm is not None:
+    if region.holds_lesion_penalty(metric) and case.penalty_mm is not None:
+        failed_lesions = [lesion for lesion in region.lesions if lesion.status in ("missed", "false")]
         found_mm = [lesion.hd95_mm for lesion in region.lesions if lesion.status == "found"]
         return Observation(value, penalties=len(failed_lesions), without_penalties=mean_of(found_mm))
     return _observed(value, stands_in=is_penalty(metric, region.status))

@@ -46,16 +46,19 @@ def holm(unadjusted: Array) -> Array:
     Every team against every other is one test, so two teams make two. The diagonal is 1.
     """
     is_test = ~np.eye(unadjusted.shape[1], dtype=bool)
-    tests = unadjusted[:, is_test]
+    adjusted = np.ones(unadjusted.shape)
+    adjusted[:, is_test] = holm_in_rows(unadjusted[:, is_test])
+    return adjusted
+
+
+def holm_in_rows(tests: Array) -> Array:
+    """Adjusts (families, tests) p-values by Holm's method."""
     order = np.argsort(tests, axis=1)
     smallest_first = np.take_along_axis(tests, order, axis=1)
-
     tests_remaining = np.arange(tests.shape[1], 0, -1)
     never_falling = np.maximum.accumulate(smallest_first * tests_remaining, axis=1)
-    np.put_along_axis(tests, order, np.minimum(never_falling, 1), axis=1)
-
-    adjusted = np.ones(unadjusted.shape)
-    adjusted[:, is_test] = tests
+    adjusted = np.empty(tests.shape)
+    np.put_along_axis(adjusted, order, np.minimum(never_falling, 1), axis=1)
     return adjusted
 
 

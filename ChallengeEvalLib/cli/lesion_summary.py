@@ -5,17 +5,20 @@ from collections.abc import Sequence
 from ..analysis.pooled_lesions import PooledLesions
 from ..analysis.rates import Rate
 from ..base.names import counted
-from ..report.lesion_tables import RATE_COLUMNS, SENSITIVITY_COLUMN, size_title
+from ..report.lesion_tables import RATE_COLUMNS, size_classes, size_title
 from ..report.numbers import Column
-from ..report.shortening import shortened
-from .printing import print_table, say
+from .printing import MOST_ROWS, fitted, print_table, say
+
+_WITH_INTERVALS = ("sensitivity", "precision")  # more would not fit a line
 
 
 def print_lesions(pooled: Sequence[PooledLesions]) -> None:
     if not pooled:
         return
     say("Lesions of all cases, with 95 % intervals:")
-    _print_rates(pooled)
+    _print_rates(pooled[:MOST_ROWS])
+    if len(pooled) > MOST_ROWS:
+        say(f"lesion-summary.csv has {counted(len(pooled) - MOST_ROWS, 'more row')}.")
     failures = {entry.team: entry.failed_cases for entry in pooled if entry.failed_cases}
     for team, count in failures.items():
         say(f"{team} has no usable file in {counted(count, 'case')}, which flatters its precision and F1.")
@@ -26,27 +29,33 @@ def print_lesions(pooled: Sequence[PooledLesions]) -> None:
 
 
 def _print_rates(pooled: Sequence[PooledLesions]) -> None:
-    rows = [["Team", "Region", "Found", "Missed", "False", *(column.heading for column in RATE_COLUMNS)]]
+    rows = [["Team", "Region", "Found", "False", *(column.heading for column in RATE_COLUMNS)]]
     for entry in pooled:
-        counts = map(str, (entry.found, entry.missed, entry.false))
+        counts = f"{entry.found} of {entry.found + entry.missed}", str(entry.false)
         rates = [_rate_text(entry.rates[column.key], column) for column in RATE_COLUMNS]
-        rows.append([entry.team, shortened(entry.region), *counts, *rates])
+        rows.append([fitted(entry.team), fitted(entry.region), *counts, *rates])
     print_table(rows, left_aligned={0, 1})
 
 
 def _print_sizes(pooled: Sequence[PooledLesions]) -> None:
-    rows = []
-    for entry in pooled:
-        for size_class, rate in entry.sensitivity_by_size.items():
-            found = f"{rate.numerator} of {rate.denominator}"
-            sensitivity = _rate_text(rate, SENSITIVITY_COLUMN)
-            rows.append([entry.team, shortened(entry.region), size_title(size_class), found, sensitivity])
-    if rows:
-        headings = ["Team", "Region", "Size (mm3)", "Found", SENSITIVITY_COLUMN.heading]
-        print_table([headings, *rows], left_aligned={0, 1, 2, 4})
+    """Only the first team's, with a column for each size."""
+    team = pooled[0].team
+    of_team = [entry for entry in pooled if entry.team == team and entry.sensitivity_by_size][:MOST_ROWS]
+    classes = size_classes(of_team)
+    if not classes:
+        return
+    say(f"Lesions that {team} found, by size in mm3:")
+    rows = [["Region", *map(size_title, classes)]]
+    for entry in of_team:
+        found = {
+            size: f"{rate.numerator} of {rate.denominator}"
+            for size, rate in entry.sensitivity_by_size.items()
+        }
+        rows.append([fitted(entry.region), *(found.get(size_class, "") for size_class in classes)])
+    print_table(rows, left_aligned={0})
 
 
 def _rate_text(rate: Rate, column: Column) -> str:
-    if rate.interval is None:
+    if rate.interval is None or column.key not in _WITH_INTERVALS:
         return column.text(rate.value)
     return f"{column.text(rate.value)} ({column.interval_text(rate.interval)})"

@@ -7,6 +7,8 @@ from ..base.findings import Finding
 from ..report.evaluation_tables import FINDINGS_TABLE
 from ..report.text import printable
 
+MOST_ROWS = 24  # of a table that a file holds in full
+_LONGEST_NAME = 22
 _COLUMN_GAP = "  "
 _MOST_PER_CODE = 3
 
@@ -21,8 +23,18 @@ def warn(text: str) -> None:
     say(f"warning: {text}")
 
 
-def print_table(rows: Sequence[Sequence[str]], *, left_aligned: Collection[int]) -> None:
-    """Prints the rows and an empty line. Columns are aligned right, except for those at these positions."""
+def fitted(name: str) -> str:
+    """A name for a table. It loses its middle, since long names tend to differ at their end."""
+    if len(name) <= _LONGEST_NAME:
+        return name
+    half = _LONGEST_NAME // 2
+    return f"{name[: half - 1]}…{name[-half:]}"
+
+
+def print_table(
+    rows: Sequence[Sequence[str]], *, left_aligned: Collection[int], notes: Sequence[str] = ()
+) -> None:
+    """Prints the rows, the notes and an empty line. Columns are aligned right, except at these positions."""
     widths = []
     for cells_of_column in zip(*rows, strict=True):
         widths.append(max(map(len, cells_of_column)))
@@ -34,6 +46,8 @@ def print_table(rows: Sequence[Sequence[str]], *, left_aligned: Collection[int])
             else:
                 padded.append(cell.rjust(widths[position]))
         say(_COLUMN_GAP.join(padded).rstrip())
+    for note in notes:
+        say(note)
     say()
 
 

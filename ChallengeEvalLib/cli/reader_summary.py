@@ -4,9 +4,7 @@ from ..analysis.evaluation import Evaluation
 from ..report.numbers import column
 from ..report.readers import ANSWERS, DIFFERENCES_TABLE, QUESTION, answer_in_words
 from ..report.shortening import shortened
-from .printing import print_table, say
-
-_MOST_ROWS = 24
+from .printing import MOST_ROWS, print_table, say
 
 
 def print_reader_differences(evaluation: Evaluation) -> None:
@@ -15,7 +13,7 @@ def print_reader_differences(evaluation: Evaluation) -> None:
     if not differences:
         return
     say(QUESTION)
-    if len(differences) > _MOST_ROWS:
+    if len(differences) > MOST_ROWS:
         for team in evaluation.teams:
             for sentence in answer_in_words(team, differences)[:1]:
                 say(f"  {sentence}")

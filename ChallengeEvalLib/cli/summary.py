@@ -12,15 +12,18 @@ from ..analysis.ranking import Analysis
 from ..analysis.samples import OVERALL, SampleName
 from ..base.findings import Code, Finding
 from ..base.names import counted
+from ..protocols.protocol import Protocol
 from ..report.file_names import REPORT
 from ..report.numbers import Column, headline_columns, rank_range, ranked_columns, recorded_columns, tally
 from ..report.outputs import missing_html_packages
 from ..report.shortening import LONGEST_MESSAGE, listed_regions, shortened
+from ..results.acceptance import check_region
 from ..results.record import PairResult, Results
 from ..results.wording import error_in_words
 from .lesion_summary import print_lesions
 from .printing import print_findings, print_table, say, warn
 from .reader_summary import print_reader_differences
+from .structure_summary import print_failed_limits, print_passes, print_structures
 
 _MANY_MISSING = 1 / 4  # of the cases; one fold of five lacks far more
 _PLAIN_CASE_LIST = re.compile(r"\w[\w.,+-]{0,4000}")  # which can be pasted into any shell
@@ -29,13 +32,18 @@ _PLAIN_CASE_LIST = re.compile(r"\w[\w.,+-]{0,4000}")  # which can be pasted into
 def print_evaluation(evaluation: Evaluation, *, with_findings: bool) -> None:
     """Prints the leaderboard, or a single team's means, and then accounts for every pair."""
     results = evaluation.results
-    if len(results.pairs) == 1 and results.pairs[0].status == "ok":
-        _print_regions(results.pairs[0], recorded_columns(results.protocol))
+    is_single_pair = len(results.pairs) == 1 and results.pairs[0].status == "ok"
+    if is_single_pair:
+        _print_regions(results.pairs[0], results.protocol)
     if evaluation.analysis.standings:
         if len(results.teams) > 1:
             _print_leaderboard(evaluation.analysis, ranked_columns(results.protocol))
-        else:
+        if len(results.counted_cases()) > 1:
+            print_structures(evaluation)
+        if len(results.teams) == 1:
             _print_means(evaluation)
+        if not is_single_pair:
+            print_passes(evaluation)
         _print_false_alarms(evaluation)
         print_lesions(evaluation.lesions)
         print_reader_differences(evaluation)
@@ -112,7 +120,8 @@ def print_written(out: Path, *, wanted_html: bool) -> None:
     say(f"Wrote {written}")
 
 
-def _print_regions(pair: PairResult, columns: Sequence[Column]) -> None:
+def _print_regions(pair: PairResult, protocol: Protocol) -> None:
+    columns = recorded_columns(protocol)
     headings = ["Region"]
     for column in columns:
         headings.append(column.heading)
@@ -120,14 +129,18 @@ def _print_regions(pair: PairResult, columns: Sequence[Column]) -> None:
     rows = [headings]
     listed = listed_regions(pair.regions)
     for region in listed:
+        checks = check_region(region, protocol).checks
         row = [shortened(region.region)]
         for column in columns:
-            row.append(column.text(region.values[column.key]))
+            value = region.values[column.key]
+            is_judged = column.key in checks and value is not None
+            row.append(checks[column.key].value_text if is_judged else column.text(value))
         row.append(error_in_words(region))
         rows.append(row)
     print_table(rows, left_aligned={0, len(headings) - 1})
     if len(listed) < len(pair.regions):
         say(f"regions.csv has {counted(len(pair.regions) - len(listed), 'more spurious region')}.")
+    print_failed_limits(pair, listed, protocol)
 
 
 def _print_means(evaluation: Evaluation) -> None:

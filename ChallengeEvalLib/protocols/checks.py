@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from ..base.errors import ChallengeEvalError, ProtocolError
 from ..base.names import fold_name
 from ..metrics.catalogue import METRICS, Metric, check_metric_keys
+from .acceptance import limit_problems, limited_metrics
 from .protocol import (
     PERFECT_SCORE,
     SCORE,
@@ -40,6 +41,7 @@ def _named_metrics(protocol: Protocol) -> list[str]:
     if protocol.ranking.tie_break:
         keys.append(protocol.ranking.tie_break.metric)
     keys += protocol.display.headlines
+    keys += limited_metrics(protocol.limits)
     if protocol.score:
         keys += protocol.score.observer
     return keys
@@ -69,6 +71,7 @@ def _problems(protocol: Protocol) -> Iterator[str]:
             "'failure.both_empty' can be \"perfect\" only with [regions.named], which says what is to be "
             "found in every case."
         )
+    yield from limit_problems(protocol.limits)
     yield from _score_problems(protocol)
     yield from _ranking_problems(protocol)
     yield from _tie_break_problems(protocol)

@@ -11,6 +11,7 @@ from ..base.errors import ProtocolError
 from ..base.names import fold_name
 from ..base.parsing import RecordError, build
 from ..metrics.catalogue import check_metric_keys
+from .acceptance import check_regions_come_first, limited_metrics, region_name_problems
 from .checks import check_protocol
 from .migrations import upgrade_protocol
 from .protocol import FOREGROUND, FORMAT_VERSION, Feedback, NamedRegion, Protocol, RegionRules
@@ -40,10 +41,27 @@ def load_protocol(name_or_path: str | Path) -> Protocol:
         if "extends" in table:
             inherited = _inherit(table.pop("extends"), path.name)
             table = _merge(inherited, table)
+        check_regions_come_first(table.get("limits"))
         protocol = build(Protocol, {"name": path.stem, **table})
     except RecordError as error:
         raise ProtocolError(f"{path.name}: {error}") from None
-    return check_protocol(_with_one_region_of_instances(protocol), path.name)
+    protocol = check_protocol(_with_limited_metrics(_with_one_region_of_instances(protocol)), path.name)
+    _check_limited_regions(protocol, path.name)
+    return protocol
+
+
+def _with_limited_metrics(protocol: Protocol) -> Protocol:
+    """A metric with a limit is measured and shown, whether or not the file lists it."""
+    listed = {*protocol.metrics, *protocol.extra_metrics}
+    unlisted = [key for key in limited_metrics(protocol.limits) if key not in listed]
+    return replace(protocol, extra_metrics=(*protocol.extra_metrics, *unlisted))
+
+
+def _check_limited_regions(protocol: Protocol, file_name: str) -> None:
+    """Only in the file, since a run may score fewer regions. Labels are known only after the run."""
+    names = [region.name for region in protocol.stated_regions]
+    if names and (problem := next(region_name_problems(protocol.limits, names), None)):
+        raise ProtocolError(f"{file_name}: {problem}")
 
 
 def _with_one_region_of_instances(protocol: Protocol) -> Protocol:

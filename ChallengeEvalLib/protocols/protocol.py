@@ -132,6 +132,17 @@ class FailureRules:
 
 
 @dataclass(frozen=True)
+class Bounds:
+    at_least: float | None = None
+    at_most: float | None = None
+
+
+# A bare number is the worst value that passes. "none" lifts the limit of all regions from one.
+StatedLimit = Bounds | float | Literal["none"]
+StatedLimits = dict[str, dict[str, StatedLimit]]  # by region, then metric
+
+
+@dataclass(frozen=True)
 class ScoreScale:
     """Maps each metric linearly: perfect is 100, the observer's mean is `observer_score`, the floor is 0."""
 
@@ -222,6 +233,7 @@ class Protocol:
     regions: RegionRules = RegionRules()
     lesions: LesionRules | None = None  # with any, each lesion is recorded
     failure: FailureRules = FailureRules()
+    limits: StatedLimits = field(default_factory=dict)  # within which a region passes
     score: ScoreScale | None = None
     ranking: RankingRules = RankingRules()
     submission: FormatRules = FormatRules()

@@ -6,25 +6,27 @@ from collections.abc import Callable, Iterator, Sequence
 from ..analysis.cautions import cases_needing_a_look
 from ..analysis.evaluation import Evaluation
 from ..analysis.false_alarms import FalseAlarms
-from ..analysis.samples import OVERALL
 from ..analysis.standings import Standing
-from ..base.names import fold_name
 from ..protocols.protocol import SCORE, TIE_BREAK
+from ..results.acceptance import check_region
 from ..results.record import PairResult
 from ..results.region_table import region_rows
+from . import limit_tables
 from .numbers import detail_titles
 from .ranking_tables import BASIS_HEADINGS, basis_cells, interval_cells, rank_interval_cells
-from .spreadsheets import Rows
+from .spreadsheets import Rows, region_cell
 
 FINDINGS_TABLE = "findings.csv"
-_OVERALL_TITLE = "overall"
 _COUNT_HEADINGS = ("scored", "missing", "invalid", "excluded", "missed_regions")
 
 
 def _score_rows(evaluation: Evaluation) -> Rows:
-    yield "team", "case", "region", "metric", "value", SCORE, "status"
+    protocol = evaluation.results.protocol
+    limit_headings = limit_tables.SCORE_HEADINGS if protocol.limits else ()
+    yield "team", "case", "region", "metric", "value", SCORE, "status", *limit_headings
     for pair in evaluation.results.pairs:
         for region in pair.regions:
+            acceptance = check_region(region, protocol) if protocol.limits else None
             for key, value in region.values.items():
                 yield (
                     pair.team,
@@ -34,6 +36,7 @@ def _score_rows(evaluation: Evaluation) -> Rows:
                     value,
                     region.scores.get(key),
                     region.status,
+                    *(limit_tables.score_cells(acceptance, key) if acceptance else ()),
                 )
 
 
@@ -52,6 +55,7 @@ def _leaderboard_rows(evaluation: Evaluation) -> Rows:
     ranked_keys = [criterion.key for criterion in evaluation.analysis.board.criteria]
     tie_break_keys = [TIE_BREAK] if results.protocol.ranking.tie_break else []
     titles = detail_titles(results)
+    has_limits = bool(results.protocol.limits)
     yield (
         *_standing_headings(ranked_keys),
         *_COUNT_HEADINGS,
@@ -59,6 +63,7 @@ def _leaderboard_rows(evaluation: Evaluation) -> Rows:
         *_basis_headings(ranked_keys),
         "needs_a_look",
         *tie_break_keys,
+        *(limit_tables.LEADERBOARD_HEADINGS if has_limits else ()),
     )
 
     needing_a_look = cases_needing_a_look(results)
@@ -73,6 +78,7 @@ def _leaderboard_rows(evaluation: Evaluation) -> Rows:
             *_basis_cells(standing, ranked_keys),
             len(needing_a_look.get(standing.team, [])),
             *map(standing.aggregates.get, tie_break_keys),
+            *(limit_tables.leaderboard_cells(evaluation, standing.team) if has_limits else ()),
         )
 
 
@@ -149,7 +155,7 @@ def _summary_rows(evaluation: Evaluation) -> Rows:
         alarms = evaluation.false_alarms.get((name.team, name.region), FalseAlarms(count=0, cases=0))
         yield (
             name.team,
-            _region_title(name.region),
+            region_cell(name.region),
             name.metric,
             mean.value,
             *interval_cells(mean.interval),
@@ -167,13 +173,17 @@ def _summary_rows(evaluation: Evaluation) -> Rows:
         )
 
 
-def _region_title(region: str) -> str:
-    """A structure that is called "overall" must not pass for the overall mean."""
-    if region == OVERALL:
-        return _OVERALL_TITLE
-    if fold_name(region) == _OVERALL_TITLE:
-        return f"{region} (structure)"
-    return region
+def _difference_rows(evaluation: Evaluation) -> Rows:
+    yield (
+        *("first", "second", "region", "metric", "mean_difference", "low", "high", "p", "p_holm", "n"),
+        *("subjects", "cases_with_penalties", "failures"),
+    )
+    for one in evaluation.differences:
+        yield (
+            *(one.first, one.second, region_cell(one.region), one.metric),
+            *(one.mean, *interval_cells(one.interval), one.p, one.p_holm, one.cases),
+            *(one.subjects, one.cases_with_penalties, one.failures),
+        )
 
 
 def _outlier_rows(evaluation: Evaluation) -> Rows:
@@ -196,5 +206,6 @@ EVALUATION_TABLES: dict[str, Callable[[Evaluation], Rows]] = {
     FINDINGS_TABLE: _finding_rows,
     "leaderboard.csv": _leaderboard_rows,
     "summary.csv": _summary_rows,
+    "differences.csv": _difference_rows,
     "outliers.csv": _outlier_rows,
 }

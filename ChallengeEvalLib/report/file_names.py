@@ -6,6 +6,9 @@ from ..base.files import safe_name
 
 OUTDATED_NOTICE = "OUTDATED.txt"
 REPORT = "report.html"
+LATEX_TABLES = "tables.tex"
+HTML_TABLES = "tables.html"
+METHODS = "methods.txt"
 TEAM_REPORTS = "team-reports"
 FIGURES = "figures"
 

@@ -1,6 +1,7 @@
 """A methods paragraph, worded from the protocol and the run."""
 
 from ..analysis.bootstrap import DRAWS
+from ..analysis.evaluation import Evaluation
 from ..analysis.intervals import FEWEST_WITHOUT_BOUNDS, WEIGHTED_DRAWS
 from ..analysis.permutation import PERMUTATIONS
 from ..analysis.ranking import Analysis
@@ -20,6 +21,7 @@ from ..protocols.protocol import (
 )
 from ..results.record import Results
 
+FIRST_WORDS = "Segmentations were compared with the reference in patient space by ChallengeEval"
 _NEIGHBOURS = {
     "volume": "one of their six face neighbours",
     "in-slice": "one of their four neighbours in the transverse slice",
@@ -71,12 +73,17 @@ _SURFACES = (
 _CAP = "For ranking, a case that measured worse than a missing file was given its penalty instead."
 
 
+def methods_paragraph(evaluation: Evaluation) -> str:
+    """All that an author must state."""
+    results = evaluation.results
+    return f"{measuring(results)} {ranking(evaluation.analysis, results.protocol)}"
+
+
 def measuring(results: Results, *, with_extra_metrics: bool = True) -> str:
     """Says how each pair's values were measured. It names no team and no case, so any team may read it."""
     protocol = results.protocol
     sentences = [
-        "Segmentations were compared with the reference in patient space by ChallengeEval "
-        f"{results.program_version}, under the protocol '{protocol.name}'.",
+        f"{FIRST_WORDS} {results.program_version}, under the protocol '{protocol.name}'.",
         _metrics(protocol, with_extra_metrics),
     ]
     if protocol.regions.named:

@@ -18,7 +18,9 @@ from . import file_names
 from .evaluation_tables import EVALUATION_TABLES
 from .file_names import OUTDATED_NOTICE, REPORT
 from .lesion_tables import lesion_tables
+from .limit_tables import limit_tables
 from .numbers import ranked_columns, summary_columns
+from .paper.files import paper_file_names, write_paper_files
 from .ranking_tables import ANALYSIS_TABLES, RANKING_TABLE, ranking_rows
 from .readers import reader_tables
 from .recognition import NOTICE_HEADING, recognise_outputs
@@ -67,8 +69,10 @@ def check_outputs(
     names = [
         *EVALUATION_TABLES,
         *lesion_tables(protocol),
+        *limit_tables(protocol),
         *reader_tables(has_readers=has_readers),
         *ANALYSIS_TABLES,
+        *paper_file_names(with_html=with_html),
     ]
     if with_html and not missing_html_packages():
         plotted = [column.key for column in summary_columns(protocol)]
@@ -169,11 +173,13 @@ def _write_derived_files(
     _retire_earlier_files(files)
     with files.drafting() as drafts:
         tables = EVALUATION_TABLES | lesion_tables(evaluation.results.protocol)
+        tables |= limit_tables(evaluation.results.protocol)
         tables |= reader_tables(has_readers=evaluation.results.has_readers)
         for name, rows_of in tables.items():
             write_csv(drafts / name, rows_of(evaluation))
         task = evaluation.results.protocol.name
         _write_analysis_tables({task: evaluation.analysis}, drafts)
+        write_paper_files(evaluation, drafts, with_html=load_thumbnail is not None)
     if load_thumbnail is not None:
         if missing_html_packages():
             return
@@ -201,8 +207,9 @@ def _withdraw_notice(files: OwnFiles) -> None:
 
 
 def _retire_earlier_files(files: OwnFiles) -> None:
-    """Removes the tables, and marks the pages and figures as outdated."""
-    files.remove([name for name in files.earlier if name.endswith(".csv")])
+    """Removes the tables and the files for a paper, and marks the pages and figures as outdated."""
+    for_a_paper = paper_file_names(with_html=True)
+    files.remove([name for name in files.earlier if name.endswith(".csv") or name in for_a_paper])
     with files.drafting(are_current=False) as drafts:
         for name, text in _unmarked_pages_and_figures(files):
             write_text(drafts / name, _marked_as_outdated(name, text))

@@ -9,12 +9,18 @@ from .file_names import (
     BOX_PLOT_PREFIX,
     FIGURES,
     HEAT_MAP,
+    HTML_TABLES,
+    LATEX_TABLES,
+    METHODS,
     OUTDATED_NOTICE,
     RANK_STABILITY,
     REPORT,
     SIGNIFICANCE_PREFIX,
     TEAM_REPORTS,
 )
+from .limit_tables import LIMITS_TABLE
+from .method import FIRST_WORDS
+from .paper.latex import FIRST_LINE
 from .ranking_tables import RANKING_TABLE
 
 NOTICE_HEADING = "ChallengeEval has not finished writing this folder."
@@ -27,6 +33,10 @@ _BEGINNINGS = {
     "leaderboard.csv": "rank,team,",
     "summary.csv": "team,region,metric,mean,mean_low,mean_high,",
     "outliers.csv": "team,case,region,reason,explanation,",
+    "differences.csv": "first,second,region,metric,mean_difference,low,high,p,p_holm,",
+    LIMITS_TABLE: "team,region,passed,judged,limits,",
+    LATEX_TABLES: FIRST_LINE,
+    METHODS: FIRST_WORDS,
     "lesions.csv": "team,case,region,lesion,status,reference_mm3,prediction_mm3,l_mm,",
     "lesion-summary.csv": "team,region,metric,from_mm3,below_mm3,",
     "significance.csv": "task,metric,better,worse,p,p_holm",
@@ -47,7 +57,7 @@ def recognise_outputs(folder: Path) -> Iterator[Path]:
     for name, beginning in _BEGINNINGS.items():
         if begins_with(folder / name, beginning):
             yield folder / name
-    for page in (folder / REPORT, *folder.glob(f"{TEAM_REPORTS}/*.html")):
+    for page in (folder / REPORT, folder / HTML_TABLES, *folder.glob(f"{TEAM_REPORTS}/*.html")):
         if mentions(page, _FOOTER):
             yield page
     for pattern in _FIGURE_PATTERNS:

@@ -8,6 +8,7 @@ from typing import Literal
 from ..base.errors import ChallengeEvalError
 from ..base.findings import Code, Finding
 from ..base.version import __version__
+from ..metrics.metric import PENALTY, Metric
 from ..metrics.values import Status, Values
 from ..protocols.protocol import Protocol, SchemeName
 from .pairs import ComparedRegion
@@ -86,6 +87,14 @@ class RegionResult:
     lesions: tuple[LesionResult, ...] = ()
     unlisted_false_lesions: int = 0  # the smallest of very many, which are only counted
     missed_pieces: PiecesMissed | None = None  # looked for only where the protocol has no lesions
+    reference_ml: float | None = None  # both are none without a usable file, and in earlier records
+    prediction_ml: float | None = None
+
+    def holds_lesion_penalty(self, metric: Metric) -> bool:
+        """Whether the metric is a mean of lesions' distances, and a lesion is missed or false."""
+        if not (metric.needs_lesions and metric.failure == PENALTY):
+            return False
+        return any(lesion.status in ("missed", "false") for lesion in self.lesions)
 
     @property
     def is_too_small_to_count(self) -> bool:

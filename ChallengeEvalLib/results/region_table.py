@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from ..protocols.protocol import SCORE
+from .acceptance import OUTCOMES, Acceptance, check_region
 from .record import Results
 
 
@@ -12,7 +13,8 @@ def region_rows(results: Results) -> Iterator[Sequence[object]]:
     recorded_keys = protocol.recorded_metrics
     scored_keys = protocol.metrics if protocol.score else ()
     score_headings = [f"{key}_{SCORE}" for key in scored_keys]
-    yield "team", "case", "region", "status", *recorded_keys, *score_headings
+    limit_headings = ("limits", "failed_limits") if protocol.limits else ()
+    yield "team", "case", "region", "status", *recorded_keys, *score_headings, *limit_headings
     for pair in results.pairs:
         for region in pair.regions:
             yield (
@@ -22,4 +24,9 @@ def region_rows(results: Results) -> Iterator[Sequence[object]]:
                 region.status,
                 *map(region.values.get, recorded_keys),
                 *map(region.scores.get, scored_keys),
+                *(_limit_cells(check_region(region, protocol)) if protocol.limits else ()),
             )
+
+
+def _limit_cells(acceptance: Acceptance) -> tuple[str | None, str | None]:
+    return OUTCOMES[acceptance.passes], acceptance.failures or None

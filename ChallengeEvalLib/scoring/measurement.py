@@ -10,7 +10,7 @@ from ..geometry.grid import Grid
 from ..geometry.volume import Volume
 from ..metrics.backend import choose_backend
 from ..metrics.comparison import Comparison, compare
-from ..metrics.formulas import dice
+from ..metrics.formulas import dice, prediction_ml, reference_ml
 from ..metrics.frame import Frame
 from ..metrics.measured_mask import MeasuredMask
 from ..metrics.run_lengths import RunLengthMask
@@ -169,6 +169,8 @@ def _measure_label_pair(
             status=status,
             values=values,
             worst_error=find_worst_error(comparison, status, label_pair, label, is_area_weighted(protocol)),
+            reference_ml=reference_ml(comparison),
+            prediction_ml=prediction_ml(comparison),
         )
         result = _with_pieces(result, comparison, label_pair.grid, protocol, region_count=len(split.names))
         measured[name] = MeasuredRegion(

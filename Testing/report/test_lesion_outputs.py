@@ -55,7 +55,7 @@ def test_rates_are_pooled_over_lesions(study, capsys):
     assert pooled("f1") == [(6, 10)]
     assert pooled("false_per_case") == [(1, 2)]
     assert pooled("sensitivity_by_size") == [(1, 1), (0, 2), (2, 3)]
-    assert re.search(r"a +lesion +3 +3 +1 +0\.50 \(", capsys.readouterr().out)
+    assert re.search(r"a +lesion +3 of 6 +1 +0\.50 \(", capsys.readouterr().out)
 
 
 def test_a_dropped_lesion_is_no_miss_and_has_no_row(study):

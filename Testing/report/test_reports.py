@@ -83,7 +83,7 @@ def test_no_name_becomes_a_formula_in_a_table(hostile_results):
 
 def test_no_name_becomes_markup_in_a_page(hostile_results):
     paths = list(hostile_results.rglob("*.html"))
-    assert len(paths) == 1 + len(SHIFTS_BY_TEAM)
+    assert len(paths) == 2 + len(SHIFTS_BY_TEAM)
     for path in paths:
         page = text_of(path)
         assert SCRIPT not in page
