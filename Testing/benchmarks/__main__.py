@@ -6,10 +6,11 @@ import sys
 
 from support.data import DATA
 
-from . import arrays, challenge, lesions, reviewing, surfaces
+from . import arrays, challenge, lesions, reviewing, surfaces, targets
 
 PARTS = [arrays.peers, arrays.memory, challenge.start, reviewing.review, reviewing.ct]
-PARTS += [challenge.batch, challenge.scaling, surfaces.kidneys, lesions.brats] if DATA.is_dir() else []
+if DATA.is_dir():
+    PARTS += [challenge.batch, challenge.scaling, targets.targets, surfaces.kidneys, lesions.brats]
 
 if __name__ == "__main__":
     print(f"{platform.platform()}, Python {platform.python_version()}", flush=True)
