@@ -30,7 +30,7 @@ class CaseImages:
     def start_reading(self, threads: Executor) -> None:
         """Starts on all images, so that they are unpacked while the masks are measured."""
         for modality, image in self._inputs.items():
-            self._under_way[modality] = threads.submit(image.read_as_stored)
+            self._under_way[modality] = threads.submit(image.read_as_image)
 
     def records(self) -> dict[str, InputRecord]:
         """By modality, for the images that can be hashed."""
@@ -74,7 +74,7 @@ class CaseImages:
         if modality in self._under_way:
             return self._under_way.pop(modality).result()
         image = self._inputs[modality]
-        stored = image.read_as_stored()
+        stored = image.read_as_image()
         if modality in self._records and image.record() != self._records[modality]:
             raise HostError(
                 f"{image.name}: it changed while its case was scored. Run the same command again."

@@ -42,7 +42,14 @@ class Input(ABC):
 
     @abstractmethod
     def read_as_stored(self, image_grid: LazyGrid = no_grid) -> StoredImage:
-        """Reads it. Contours are drawn on `image_grid`. Raises InputError if it cannot be read."""
+        """Reads a mask, of which only the box around the foreground need be kept.
+
+        Contours are drawn on `image_grid`. Raises InputError if it cannot be read.
+        """
+
+    def read_as_image(self) -> StoredImage:
+        """Reads every voxel. Raises InputError if it cannot be read."""
+        return self.read_as_stored()
 
     def read(self, image_grid: LazyGrid = no_grid) -> StoredImage:
         """As `read_as_stored`, with the data set's names for labels that have none."""
@@ -81,8 +88,11 @@ class FileInput(Input):
         )
 
     def read_as_stored(self, image_grid: LazyGrid = no_grid) -> StoredImage:
-        stored = read_image(self.source, image_grid)
+        stored = read_image(replace(self.source, is_mask=True), image_grid)
         return replace(stored, is_from_archive=isinstance(self.source.tree, Archive))
+
+    def read_as_image(self) -> StoredImage:
+        return read_image(self.source)
 
     def read_and_record(self, image_grid: LazyGrid = no_grid) -> tuple[StoredImage, InputRecord]:
         held = replace(self, source=held_in_memory(self.source))

@@ -1,5 +1,6 @@
 """A mask that has a file for each structure."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
@@ -88,17 +89,17 @@ class StructureFiles(Input):
             is_collection=True,  # every structure is a 1, so only names can pair them
             findings=tuple(dict.fromkeys(findings)),
             label_step=0.0,
+            cropped_from=None,
         )
         return stored, self._record_of(records)
 
     def _check_size(self, part: StoredImage, limit: SizeLimit) -> None:
         """All are on one grid, so the first file tells how much there is to unpack."""
-        voxels = part.layers[0].voxels
-        count = len(self.files)
-        limits.check_count(self.title, count * voxels.size, _LIMITS_PER_MASK * limit.voxels, "voxels")
-        limits.check_count(
-            self.title, count * voxels.nbytes, _LIMITS_PER_MASK * limit.bytes, "unpacked bytes"
-        )
+        layer = part.layers[0]
+        voxel_count = len(self.files) * math.prod((part.cropped_from or layer.grid).shape)
+        unpacked_bytes = voxel_count * layer.voxels.itemsize
+        limits.check_count(self.title, voxel_count, _LIMITS_PER_MASK * limit.voxels, "voxels")
+        limits.check_count(self.title, unpacked_bytes, _LIMITS_PER_MASK * limit.bytes, "unpacked bytes")
 
 
 def _only_structure(stored: StoredImage) -> Volume:

@@ -13,7 +13,7 @@ from ..geometry.stored import StoredImage
 from . import nifti
 from .grids import checked_grid, ijk_matrix, size_in_3d
 from .headers import check_dimensions, check_size
-from .voxels import as_layers
+from .voxels import Voxels, as_layers
 
 
 def is_image(thing: object) -> bool:
@@ -65,9 +65,11 @@ def _read_nifti(name: str, image: Any, voxels: Array) -> StoredImage:
     fields["qoffset"] = np.array([header[f"qoffset_{axis}"] for axis in "xyz"])
     contents = [extension.get_content() for extension in header.extensions]
     is_2d = native.ndim == 2
+    in_3d = native[np.newaxis] if is_2d else native
     return nifti.as_stored(
         name,
-        native[np.newaxis] if is_2d else native,
+        Voxels(in_3d),
+        size=in_3d.shape[::-1],
         header=fields,
         extensions=b"".join(content for content in contents if isinstance(content, bytes)),
         is_2d=is_2d,

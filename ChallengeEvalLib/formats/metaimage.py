@@ -16,7 +16,7 @@ from .headers import check_dimensions, check_size, header_lines, parse_numbers
 from .inflating import inflated_chunks
 from .refusals import damaged
 from .sources import Source
-from .voxels import CHUNK_BYTES, as_layers, chunks_of, read_text_voxels, read_voxels
+from .voxels import CHUNK_BYTES, Voxels, as_layers, chunks_of, is_one_volume, read_text_voxels, read_voxels
 
 VOXEL_TYPES = {
     "CHAR": "i1",
@@ -102,24 +102,28 @@ def read(source: Source) -> StoredImage:
         check_dimensions(name, dimensions)
         size = header.whole_numbers("DimSize", count=dimensions)
         [channels] = header.whole_numbers("ElementNumberOfChannels", count=1, default="1")
+        only_foreground = source.is_mask and channels == 1 and is_one_volume(size)
         with open_voxel_data(source, stream, header.data_file_name, read_data_file_name) as data:
-            voxels = _read_voxels(header, data, size, channels)
+            voxels = _read_voxels(header, data, size, channels, only_foreground=only_foreground)
     grid = checked_grid(name, size_in_3d(size), _ijk_to_lps(header, dimensions))
-    channels_first = np.moveaxis(voxels, -1, 0)
+    channels_first = voxels.array if channels == 1 else np.moveaxis(voxels.array, -1, 0)
     return StoredImage(
         name=name,
         extent=grid,
-        layers=as_layers(name, channels_first, grid),
+        layers=as_layers(name, channels_first, voxels.part_of(grid)),
         is_2d=dimensions == 2,
+        cropped_from=grid if voxels.start else None,
     )
 
 
-def _read_voxels(header: _Header, data: VoxelData, size: list[int], channels: int) -> Array:
-    """The array as it is stored: the axes in reverse, and then the channels."""
+def _read_voxels(
+    header: _Header, data: VoxelData, size: list[int], channels: int, *, only_foreground: bool
+) -> Voxels:
+    """The array as it is stored: the axes in reverse, and then the channels if there are several."""
     dtype = _voxel_type(header, data.name)
     limit = data.source.limit
     check_size(data.name, size, dtype, limit)
-    stored_size = [channels, *size]
+    stored_size = size if channels == 1 else [channels, *size]
     if not header.flag("BinaryData", default=True):
         return read_text_voxels(data.name, data.stream, stored_size, dtype, limit)
 
@@ -132,7 +136,7 @@ def _read_voxels(header: _Header, data: VoxelData, size: list[int], channels: in
         data.stream.seek(min(offset, file_bytes))
 
     chunks = inflated_chunks(data.stream, CHUNK_BYTES) if is_compressed else chunks_of(data.stream)
-    return read_voxels(data.name, chunks, stored_size, dtype, limit)
+    return read_voxels(data.name, chunks, stored_size, dtype, limit, only_foreground=only_foreground)
 
 
 def _voxel_type(header: _Header, name: str) -> np.dtype[Any]:

@@ -36,6 +36,8 @@ class Source:
     held: Mapping[str, bytes] = field(
         default_factory=dict, compare=False, repr=False
     )  # read already, by name
+    # Whether a reader may leave out the zeros around its foreground.
+    is_mask: bool = field(default=False, compare=False)
 
     @property
     def folder(self) -> str:

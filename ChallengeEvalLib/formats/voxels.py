@@ -6,6 +6,7 @@ the array's shape is its reverse.
 
 import math
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from typing import IO, Any
 
 import numpy as np
@@ -16,6 +17,7 @@ from ..base.findings import Code
 from ..base.limits import SizeLimit
 from ..geometry.grid import Array, Grid
 from ..geometry.volume import Volume
+from .foreground import gather_foreground
 from .headers import check_size
 from .refusals import damaged
 
@@ -29,6 +31,20 @@ _TEXT_BYTES_PER_VOXEL = 32
 _MEMORY_BYTES_PER_TEXT_VOXEL = 64  # each is a Python object before it is a number
 
 
+@dataclass(frozen=True, eq=False)
+class Voxels:
+    """All of a file's voxels, or only a box of its one volume, outside which they are 0."""
+
+    array: Array
+    start: tuple[int, ...] | None = None  # the box's first index
+
+    def part_of(self, grid: Grid) -> Grid:
+        """Where they lie, in a file with this grid."""
+        if self.start is None:
+            return grid
+        return grid.part(self.start, self.array.shape)
+
+
 def chunks_of(stream: IO[bytes]) -> Iterator[bytes]:
     """The rest of a stream, piece by piece."""
     while chunk := stream.read(CHUNK_BYTES):
@@ -36,19 +52,37 @@ def chunks_of(stream: IO[bytes]) -> Iterator[bytes]:
 
 
 def read_voxels(
-    name: str, chunks: Iterator[bytes], size: Sequence[int], dtype: np.dtype[Any], limit: SizeLimit
-) -> Array:
-    """Binary voxels, in this machine's byte order. Too few bytes or too many raise InputError."""
+    name: str,
+    chunks: Iterator[bytes],
+    size: Sequence[int],
+    dtype: np.dtype[Any],
+    limit: SizeLimit,
+    *,
+    only_foreground: bool,
+) -> Voxels:
+    """Binary voxels, in this machine's byte order. Too few bytes or too many raise InputError.
+
+    `only_foreground` is for a single volume, whose axes are the first three.
+    """
     check_size(name, size, dtype, limit)
     expected_bytes = math.prod(size) * dtype.itemsize
-    data = _read_exactly(name, chunks, expected_bytes, limit)
-    voxels = data.view(dtype).reshape(size[::-1])
-    return voxels.astype(dtype.newbyteorder("="), copy=False)
+    filled = _filled_chunks(name, chunks, expected_bytes, limit)
+    start = None
+    if only_foreground:
+        box, start = gather_foreground(filled, size[2::-1], dtype.itemsize)
+        voxels = box.view(dtype)
+    else:
+        voxels = _gather_all(filled, expected_bytes).view(dtype).reshape(size[::-1])
+    return Voxels(voxels.astype(dtype.newbyteorder("="), copy=False), start)
+
+
+def is_one_volume(size: Sequence[int]) -> bool:
+    return len(size) >= 3 and math.prod(size[3:]) == 1
 
 
 def read_text_voxels(
     name: str, stream: IO[bytes], size: Sequence[int], dtype: np.dtype[Any], limit: SizeLimit
-) -> Array:
+) -> Voxels:
     """Voxels that are written as text between spaces or commas. They are floats, whatever `dtype` is."""
     check_size(name, size, dtype, limit)
     limit.check_shape(name, size, voxel_bytes=_MEMORY_BYTES_PER_TEXT_VOXEL)
@@ -63,7 +97,7 @@ def read_text_voxels(
         raise damaged(name, "its data is not the text that the header promises") from None
     if values.size != voxel_count:
         raise damaged(name, f"its header promises {voxel_count} values, and it holds {values.size}")
-    return values.reshape(size[::-1])
+    return Voxels(values.reshape(size[::-1]))
 
 
 def as_layers(name: str, voxels: Array, grid: Grid) -> tuple[Volume, ...]:
@@ -74,17 +108,28 @@ def as_layers(name: str, voxels: Array, grid: Grid) -> tuple[Volume, ...]:
     return tuple(Volume(layer, grid) for layer in layers)
 
 
-def _read_exactly(name: str, chunks: Iterator[bytes], expected_bytes: int, limit: SizeLimit) -> Array:
-    """Gathers the chunks in one array of bytes, and takes memory only as they arrive.
+def _gather_all(chunks: Iterator[tuple[int, bytes]], total_bytes: int) -> Array:
+    """One array of bytes. A tiny header can promise gigabytes, so it starts small and doubles at need."""
+    data = np.zeros(min(total_bytes, _FIRST_BUFFER_BYTES), np.uint8)
+    for start, chunk in chunks:
+        stop = start + len(chunk)
+        if stop > data.size:
+            data.resize(min(2 * stop, total_bytes), refcheck=False)
+        data[start:stop] = np.frombuffer(chunk, np.uint8)
+    data.resize(total_bytes, refcheck=False)
+    return data
 
-    A header of a hundred bytes can promise gigabytes, so the buffer starts small and doubles at need.
-    Chunks of zeros, which most of a mask is, are not even copied: pages that are never written cost
-    nothing. Surplus bytes are counted but not kept, so that the message can give their number, which
-    often shows a wrong voxel type. The count stops where no type could explain it. One line end, which
-    some writers add, is no surplus.
+
+def _filled_chunks(
+    name: str, chunks: Iterator[bytes], expected_bytes: int, limit: SizeLimit
+) -> Iterator[tuple[int, bytes]]:
+    """Yields the chunks that are not all zeros, with their offsets. Raises at the end if the length is wrong.
+
+    Surplus bytes are counted but not kept, so that the message can give their number, which often shows a
+    wrong voxel type. The count stops where no type could explain it. One line end, which some writers add,
+    is no surplus.
     """
     most_bytes_to_count = min(_WIDEST_VOXEL_BYTES * expected_bytes + _FIRST_BUFFER_BYTES, limit.bytes)
-    data = np.zeros(min(expected_bytes, _FIRST_BUFFER_BYTES), np.uint8)
     found_bytes = 0
     last_bytes = b""
     for chunk in chunks:
@@ -93,16 +138,13 @@ def _read_exactly(name: str, chunks: Iterator[bytes], expected_bytes: int, limit
         found_bytes += len(chunk)
         if found_bytes > most_bytes_to_count:
             raise _size_mismatch(name, expected_bytes, f"over {found_bytes}")
-        stop = min(found_bytes, expected_bytes)
-        if stop > data.size:
-            data.resize(min(2 * stop, expected_bytes), refcheck=False)
-        if start < stop and chunk != _EMPTY_CHUNK:
-            data[start:stop] = np.frombuffer(chunk, np.uint8, count=stop - start)
+        promised = chunk[: max(expected_bytes - start, 0)]
+        if not _EMPTY_CHUNK.startswith(promised):
+            yield start, promised
     surplus_bytes = found_bytes - expected_bytes
     is_line_end = any(len(end) == surplus_bytes and last_bytes.endswith(end) for end in _LINE_ENDS)
     if surplus_bytes != 0 and not is_line_end:
         raise _size_mismatch(name, expected_bytes, str(found_bytes))
-    return data
 
 
 def _size_mismatch(name: str, expected_bytes: int, found: str) -> InputError:

@@ -24,6 +24,8 @@ class StoredImage:
     label_step: float = 0.0  # of scaled integers, which are exact only to half of it
     ignore_label: int | None = None  # the value of voxels that nobody has annotated
     is_from_archive: bool = False  # a format rule can ask where in a ZIP it lay
+    # If only the box around its one layer's foreground was kept: the grid that the file fills, with zeros.
+    cropped_from: Grid | None = None
 
     def with_covering_extent(self) -> "StoredImage":
         """The same image, with its extent grown to hold any foreground that lies beyond it."""

@@ -1,5 +1,6 @@
 """One file as the readers see it."""
 
+from dataclasses import replace
 from pathlib import Path
 
 from ChallengeEvalLib.formats.reading import read_image
@@ -14,3 +15,7 @@ def source_of(path):
 
 def read(path):
     return read_image(source_of(path))
+
+
+def read_mask(path):
+    return read_image(replace(source_of(path), is_mask=True))

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from typing import IO
+from typing import IO, Any
 
 import numpy as np
 
@@ -15,7 +15,7 @@ from ..headers import check_size
 from ..inflating import gunzipped
 from ..refusals import damaged
 from ..sources import Source
-from ..voxels import as_layers, chunks_of, read_voxels
+from ..voxels import Voxels, as_layers, chunks_of, is_one_volume, read_voxels
 from .header import EXTENSIONS_OFFSET, HEADER_BYTES, Header, read_header, stored_size, voxel_type
 from .label_table import read_legend
 from .place import read_grid
@@ -47,6 +47,8 @@ def read(source: Source) -> StoredImage:
         size = stored_size(name, header)
         dtype = voxel_type(name, header, byte_order)
         check_size(name, size, dtype, source.limit)
+        _, intercept = _scale(header)  # which is what a stored 0 stands for
+        only_foreground = source.is_mask and is_one_volume(size) and intercept == 0
         offset = _voxel_offset(name, header)
         extensions_end = limits.MAX_HEADER_BYTES if data_file_name else max(offset, EXTENSIONS_OFFSET)
         extensions = stream.read(extensions_end - HEADER_BYTES)
@@ -56,13 +58,16 @@ def read(source: Source) -> StoredImage:
                 if data_file_name.endswith(".gz"):  # bare voxels could start with gzip's signature
                     stream = _unpacked(stream)
                 stream.read(offset)
-            voxels = read_voxels(data.name, chunks_of(stream), size, dtype, source.limit)
+            voxels = read_voxels(
+                data.name, chunks_of(stream), size, dtype, source.limit, only_foreground=only_foreground
+            )
 
-    scaled = _scaled(voxels, header)
-    is_scaled_integer = scaled is not voxels and dtype.kind in "iu"
+    scaled = _scaled(voxels.array, header)
+    is_scaled_integer = scaled is not voxels.array and dtype.kind in "iu"
     return as_stored(
         name,
-        scaled,
+        Voxels(scaled, voxels.start),
+        size=size,
         header=header,
         extensions=extensions,
         is_2d=int(header["dim"][0]) == 2,
@@ -71,12 +76,19 @@ def read(source: Source) -> StoredImage:
 
 
 def as_stored(
-    name: str, voxels: Array, *, header: Header, extensions: bytes, is_2d: bool, label_step: float
+    name: str,
+    voxels: Voxels,
+    *,
+    size: Sequence[int],
+    header: Header,
+    extensions: bytes,
+    is_2d: bool,
+    label_step: float,
 ) -> StoredImage:
-    """Places and names voxels of three or more axes, whose order is the reverse of the header's."""
-    size, axis_findings = _spatial_size(name, voxels.shape[::-1])
+    """Places and names the voxels. `size` has three or more axes, in the header's order."""
+    size, axis_findings = _spatial_size(name, size)
     grid, place_findings = read_grid(name, header, size)
-    layers = as_layers(name, voxels, grid)
+    layers = as_layers(name, voxels.array, voxels.part_of(grid))
     return StoredImage(
         name=name,
         extent=grid,
@@ -85,6 +97,7 @@ def as_stored(
         is_2d=is_2d,
         findings=axis_findings + place_findings,
         label_step=label_step,
+        cropped_from=grid if voxels.start else None,
     )
 
 
@@ -113,11 +126,16 @@ def _voxel_offset(name: str, header: Header) -> int:
     return int(header["vox_offset"])
 
 
-def _scaled(voxels: Array, header: Header) -> Array:
+def _scale(header: Header) -> tuple[Any, Any]:
+    """The slope and the intercept."""
     slope = header["scl_slope"]
-    intercept = np.nan_to_num(header["scl_inter"])
     if slope == 0 or not np.isfinite(slope):  # both mean that it is not set
-        return voxels
+        return 1, 0
+    return slope, np.nan_to_num(header["scl_inter"])
+
+
+def _scaled(voxels: Array, header: Header) -> Array:
+    slope, intercept = _scale(header)
     if slope == 1 and intercept == 0:
         return voxels
     with np.errstate(all="ignore"):  # infinity is named later, as any other value that is no label

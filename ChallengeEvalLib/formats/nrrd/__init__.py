@@ -27,18 +27,20 @@ def read(source: Source) -> StoredImage:
         [dimensions] = header.whole_numbers("dimension", count=1)
         check_dimensions(name, dimensions)
         size = header.whole_numbers("sizes", count=dimensions)
+        space = read_space(header, dimensions)
+        only_foreground = source.is_mask and dimensions == len(space.axes) == 3
         with open_voxel_data(source, stream, header.data_file_name, read_data_file_name) as data:
-            voxels = decode_voxels(header, data, size)
-    space = read_space(header, dimensions)
+            voxels = decode_voxels(header, data, size, only_foreground=only_foreground)
     spatial_size = [size[axis] for axis in space.axes]
     grid = checked_grid(name, size_in_3d(spatial_size), placed_as_in_slicer(header, space.ijk_to_lps))
-    layers = as_layers(name, _spatial_axes_last(voxels, space.axes), grid)
+    layers = as_layers(name, _spatial_axes_last(voxels.array, space.axes), voxels.part_of(grid))
     return StoredImage(
         name=name,
         extent=uncropped_grid(header, grid),
         layers=layers,
         legend=read_legend(header, len(layers)),
         is_2d=len(space.axes) == 2,
+        cropped_from=grid if voxels.start else None,
     )
 
 

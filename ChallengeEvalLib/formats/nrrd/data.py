@@ -10,12 +10,11 @@ import numpy as np
 from ...base import limits
 from ...base.errors import InputError
 from ...base.findings import Code
-from ...geometry.grid import Array
 from ..detached import VoxelData
 from ..headers import header_lines
 from ..inflating import gunzipped
 from ..refusals import damaged
-from ..voxels import chunks_of, read_text_voxels, read_voxels
+from ..voxels import Voxels, chunks_of, read_text_voxels, read_voxels
 from .header import Header
 
 _FLOAT_TYPES = {"float": "f4", "double": "f8"}
@@ -25,7 +24,7 @@ _BYTES_OF_C_NAME = {"char": 1, "short": 2, "shortint": 2, "int": 4, "longlong": 
 _VOXELS_ARE_LAST = -1  # as a byte skip: the voxels are the file's last bytes
 
 
-def decode_voxels(header: Header, data: VoxelData, size: list[int]) -> Array:
+def decode_voxels(header: Header, data: VoxelData, size: list[int], *, only_foreground: bool) -> Voxels:
     """The array as it is stored. `size` has the fastest axis first, so the shape is its reverse."""
     dtype = _voxel_type(header)
     [line_skip] = header.whole_numbers("lineskip", count=1, default="0")
@@ -51,7 +50,8 @@ def decode_voxels(header: Header, data: VoxelData, size: list[int]) -> Array:
     # Lines are skipped before unpacking, and bytes after it.
     byte_skip = max(byte_skip, 0)
     stream.read(min(byte_skip, limits.MAX_HEADER_BYTES))
-    return read_voxels(data.name, chunks_of(stream), size, dtype, data.source.limit)
+    limit = data.source.limit
+    return read_voxels(data.name, chunks_of(stream), size, dtype, limit, only_foreground=only_foreground)
 
 
 def _skip_lines(data: VoxelData, count: int) -> None:

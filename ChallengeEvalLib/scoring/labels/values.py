@@ -8,7 +8,7 @@ import numpy as np
 
 from ...base import limits
 from ...base.findings import Code
-from ...geometry.grid import Array
+from ...geometry.grid import Array, Grid
 from ...geometry.segmentation import Segment, Segmentation
 from ...geometry.stored import StoredImage
 from ...geometry.volume import Volume, slabs_of
@@ -56,7 +56,7 @@ def interpret(stored: StoredImage, expected: Expectation) -> Segmentation:
             "Save a single label map (the argmax, if they are class probabilities).",
         )
     for layer in stored.layers:
-        segmentation = _add_layer(segmentation, layer, expected, rounding_tolerance(stored.label_step))
+        segmentation = _add_layer(segmentation, layer, stored, expected)
     if stored.is_2d:
         words = "it is a 2D image, so its boundaries are found within its plane."
         return segmentation.noting(Code.TWO_DIMENSIONAL, words)
@@ -64,27 +64,28 @@ def interpret(stored: StoredImage, expected: Expectation) -> Segmentation:
 
 
 def _add_layer(
-    segmentation: Segmentation, layer: Volume, expected: Expectation, tolerance: float
+    segmentation: Segmentation, layer: Volume, stored: StoredImage, expected: Expectation
 ) -> Segmentation:
     """Adds the next stored layer, as labels or as a thresholded soft map."""
     threshold = expected.threshold
+    tolerance = rounding_tolerance(stored.label_step)
     foreground = layer.cropped()
     survey = survey_values(foreground.voxels, tolerance)
     if survey is None:
         evidence = _NAN if np.isnan(foreground.voxels.min()) else _FRACTIONS
-        return _add_soft_map(segmentation, layer, evidence, threshold)
+        return _add_soft_map(segmentation, layer, stored.cropped_from, evidence, threshold)
     values = survey.values
     if survey.is_rounded:
         # Probabilities that are all near 0 look like rounding errors, unless the threshold lies among them.
         may_be_probabilities = threshold is not None and (values == 1).all()
         if may_be_probabilities and _rounding_crosses(foreground.voxels, np.float64(threshold)):
-            return _add_soft_map(segmentation, layer, _FRACTIONS, threshold)
+            return _add_soft_map(segmentation, layer, stored.cropped_from, _FRACTIONS, threshold)
         words = f"values within {tolerance:.2g} of a label were rounded."
         segmentation = segmentation.noting(Code.VALUES_ROUNDED, words)
     named = [segment.value for segment in _legend_of_next_layer(segmentation)]
     if _looks_soft(survey, named, expected):
         evidence = f"{values.size} values from {values[0]:g} to {values[-1]:g}"
-        return _add_soft_map(segmentation, layer, evidence, threshold)
+        return _add_soft_map(segmentation, layer, stored.cropped_from, evidence, threshold)
     _check_range(segmentation, values, expected.most_labels)
     if values.size and values[0] < 0:
         return _add_negative_labels(segmentation, foreground, values, expected.negative_labels)
@@ -168,7 +169,11 @@ def _check_range(segmentation: Segmentation, values: Array, most_labels: int) ->
 
 
 def _add_soft_map(
-    segmentation: Segmentation, layer: Volume, evidence: str, threshold: float | None
+    segmentation: Segmentation,
+    layer: Volume,
+    cropped_from: Grid | None,
+    evidence: str,
+    threshold: float | None,
 ) -> Segmentation:
     """Adds the values above the threshold as label 1. `evidence` says what shows it to be a soft map."""
     if threshold is None:
@@ -186,12 +191,16 @@ def _add_soft_map(
         segmentation = segmentation.noting(
             Code.NAN_AS_BACKGROUND, "voxels that hold NaN count as background."
         )
+    highest = np.fmax.reduce(layer.voxels, axis=None)
+    if cropped_from and cropped_from.shape != layer.grid.shape:  # the zeros that were left out count too
+        highest = np.fmax(highest, 0)
+        if threshold < 0:
+            layer = Volume(layer.placed_on(cropped_from), cropped_from)
     is_above = layer.voxels > np.float64(threshold)
     mask = Volume(is_above.view(np.uint8), layer.grid).cropped()
     mask = Volume(mask.voxels.copy(), mask.grid)  # a view would keep the whole image in memory
     if mask.voxels.any():
         return _with_layer(segmentation, mask, {1})
-    highest = np.fmax.reduce(layer.voxels, axis=None)
     words = f"nothing is above the threshold of {threshold:g}; its highest value is {highest:g}."
     segmentation = segmentation.noting(Code.THRESHOLD_EMPTIED, words)
     return _with_layer(segmentation, mask, set())
