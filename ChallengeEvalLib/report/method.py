@@ -1,6 +1,7 @@
 """A methods paragraph, worded from the protocol and the run."""
 
 from ..analysis.bootstrap import DRAWS
+from ..analysis.differences import MOST_TEAMS_WITH_ALL_PAIRS, NEIGHBOURS
 from ..analysis.evaluation import Evaluation
 from ..analysis.intervals import FEWEST_WITHOUT_BOUNDS, WEIGHTED_DRAWS
 from ..analysis.permutation import PERMUTATIONS
@@ -14,12 +15,15 @@ from ..protocols.protocol import (
     MEAN_THEN_RANK,
     PERFECT_SCORE,
     SCORE,
+    FailureRules,
     Protocol,
-    RegionRules,
     ScoreScale,
     TieBreak,
 )
 from ..results.record import Results
+from . import run_method
+from .lesion_method import POOLED_LESIONS
+from .readers import readers_method
 
 FIRST_WORDS = "Segmentations were compared with the reference in patient space by ChallengeEval"
 _NEIGHBOURS = {
@@ -39,6 +43,17 @@ _PERMUTATION_TESTS = (
     f"Pairs of teams were compared by one-sided tests with {PERMUTATIONS:,} seeded permutations, which "
     "swapped the two teams' mean ranks in all cases of a subject, with and without Holm's adjustment over "
     "all ordered pairs."
+)
+_DIFFERENCES = (
+    "Mean differences between teams were paired by case, with two-sided t tests and unadjusted 95 % "
+    "intervals by subject. Their p-values were adjusted by Holm's method over all pairs of teams in all "
+    "regions of a metric, and apart from those for its overall means. Where only one team raised a false "
+    "alarm, the other counted as perfect."
+)
+_BY_SUBJECT = "Every case weighed the same, but intervals and tests took a subject's cases together."
+_VOXEL_NSD = (
+    "Voxel NSD counts boundary voxels, and so differs from the area-weighted surface Dice of DeepMind's "
+    "surface-distance package (Nikolov et al. 2021)."
 )
 _LESION_KINDS = {
     "components": "a 26-connected piece of a region",
@@ -73,10 +88,19 @@ _SURFACES = (
 _CAP = "For ranking, a case that measured worse than a missing file was given its penalty instead."
 
 
-def methods_paragraph(evaluation: Evaluation) -> str:
-    """All that an author must state."""
+def paragraphs(evaluation: Evaluation) -> list[str]:
+    """All that an author must state, for the organiser alone. The protocol's own prose is not among it."""
     results = evaluation.results
-    return f"{measuring(results)} {ranking(evaluation.analysis, results.protocol)}"
+    protocol = results.protocol
+    paragraphs = [
+        " ".join([measuring(results), *run_method.course_of_the_run(results)]),
+        ranking(evaluation.analysis, protocol),
+    ]
+    if results.has_readers:
+        paragraphs.append(readers_method(results))
+    if evaluation.lesions:
+        paragraphs.append(POOLED_LESIONS)
+    return paragraphs
 
 
 def measuring(results: Results, *, with_extra_metrics: bool = True) -> str:
@@ -84,12 +108,12 @@ def measuring(results: Results, *, with_extra_metrics: bool = True) -> str:
     protocol = results.protocol
     sentences = [
         f"{FIRST_WORDS} {results.program_version}, under the protocol '{protocol.name}'.",
+        *run_method.choice_of_cases(results),
+        *run_method.choice_of_regions(protocol.regions),
         _metrics(protocol, with_extra_metrics),
     ]
-    if protocol.regions.named:
-        sentences.append(_named_regions(protocol.regions))
-    if results.left_out:
-        sentences.append(f"By choice, {counted(len(results.left_out), 'case')} took no part.")
+    if "nsd" in protocol.recorded_metrics:
+        sentences.append(_VOXEL_NSD)
     if {"nsd", "surface_dice"} & set(protocol.recorded_metrics):
         sentences.append(f"The surface tolerance was {_tolerances(protocol)}, inclusive.")
     if "added_path_mm" in protocol.recorded_metrics:
@@ -101,6 +125,8 @@ def measuring(results: Results, *, with_extra_metrics: bool = True) -> str:
         sentences.append(_IGNORED)
     if protocol.lesions or any(METRICS[key].needs_lesions for key in protocol.recorded_metrics):
         sentences.append(_lesions(protocol.lesions or LesionRules()))
+    if protocol.failure.missed_below_dice and protocol.failure.missed_below_volume:
+        sentences.append(_nearly_missed(protocol.failure))
     sentences.append(_failures(protocol))
     threshold = results.options.threshold
     if threshold is not None:
@@ -109,6 +135,8 @@ def measuring(results: Results, *, with_extra_metrics: bool = True) -> str:
         sentences.append("A file that broke the protocol's format rules counted as unusable.")
     if protocol.score:
         sentences.append(_score_scale(protocol.score, has_observer=bool(results.observer)))
+    if protocol.limits:
+        sentences.append(run_method.limits(protocol))
     return " ".join(sentences)
 
 
@@ -117,6 +145,8 @@ def ranking(analysis: Analysis, protocol: Protocol | None = None) -> str:
     cases = counted(len(analysis.board.cases), "case")
     subjects = counted(analysis.subjects, "subject")
     sentences = [f"{cases} of {subjects} counted."]
+    if analysis.subjects < len(analysis.board.cases):
+        sentences.append(_BY_SUBJECT)
     if protocol:
         sentences.append(_MEANS[protocol.ranking.mean_over])
     if len(analysis.board.teams) > 1:
@@ -124,6 +154,8 @@ def ranking(analysis: Analysis, protocol: Protocol | None = None) -> str:
         if protocol:
             sentences += _ranking_details(protocol)
         sentences.append(_PERMUTATION_TESTS if analysis.is_tested_by_permutation else _TESTS)
+        if protocol:
+            sentences.append(_differences(len(analysis.board.teams)))
     if analysis.drawn_ranks is not None:
         sentences += _intervals(analysis, protocol)
     return " ".join(sentences)
@@ -147,6 +179,12 @@ def ranked_by(analysis: Analysis, protocol: Protocol | None) -> str:
     if protocol and protocol.ranking.tie_break:
         return f"{how}. {_tie_break(protocol.ranking.tie_break)}"
     return f"{how}; tied teams share the better rank."
+
+
+def _differences(team_count: int) -> str:
+    if team_count <= MOST_TEAMS_WITH_ALL_PAIRS:
+        return _DIFFERENCES
+    return f"{_DIFFERENCES} Each team was listed only against the winner and the next {NEIGHBOURS}."
 
 
 def _tie_break(tie_break: TieBreak) -> str:
@@ -198,14 +236,6 @@ def _metrics(protocol: Protocol, with_extra_metrics: bool) -> str:
     return f"The metrics were: {'; '.join(definitions)}."
 
 
-def _named_regions(rules: RegionRules) -> str:
-    definitions = []
-    for name in rules.named:
-        labels = " + ".join(map(str, rules.labels_of(name)))
-        definitions.append(f"{name} ({labels or 'every non-zero label'})")
-    return f"In both masks, these regions were formed from the labels and scored: {'; '.join(definitions)}."
-
-
 def _tolerances(protocol: Protocol) -> str:
     regions = protocol.stated_regions
     if all(region.tolerance_mm == protocol.nsd_tolerance_mm for region in regions):
@@ -235,6 +265,13 @@ def _lesions(rules: LesionRules) -> str:
     if rules.drop_up_to_mm3:
         text += f" Reference lesions of up to {rules.drop_up_to_mm3:g} mm³ were dropped after matching."
     return text
+
+
+def _nearly_missed(failure: FailureRules) -> str:
+    return (
+        f"A region also counted as missed with a Dice under {failure.missed_below_dice:g} and under "
+        f"{100 * failure.missed_below_volume:g} % of the reference's volume."
+    )
 
 
 def _failures(protocol: Protocol) -> str:

@@ -25,10 +25,6 @@ _CLAUSES: dict[Answer, str] = {
     "no interval": "has too few subjects, or too little spread, to tell",
 }
 _MOST_REGIONS_IN_A_SENTENCE = 8
-_RULES = {
-    "vote": "a majority vote, in which a region needed more than half of the votes",
-    "staple": "STAPLE (Warfield et al. 2004), with its prior from the whole image and a probability over 0.5",
-}
 _COMPARISON = (
     "In each case with two or more readers, a team's mean value against each reader, less the mean over each "
     "two readers in both orders, gave a paired difference. All masks were measured on the first reader's "
@@ -68,7 +64,7 @@ def readers_method(results: Results) -> str:
     if not results.options.consensus:
         return f"The reference and the second observer were taken as two readers. {_COMPARISON}"
     readers = f"{counted(len(results.readers), 'reader')} ({', '.join(results.readers)})"
-    sentences = [f"The reference was the consensus of {readers}, by {_RULES[results.options.consensus]}."]
+    sentences = [f"The reference was the consensus of {readers}."]
     incomplete = [case for case in results.counted_cases() if len(case.readers) < len(results.readers)]
     if incomplete:
         sentences.append(f"In {counted(len(incomplete), 'case')} it lacked a reader.")

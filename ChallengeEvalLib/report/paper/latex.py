@@ -43,12 +43,12 @@ _LONGEST_UNWRAPPED = 20  # characters of a name. With more in both columns, a ta
 _WRAPPED_COLUMN = r">{\raggedright\arraybackslash}p{3.2cm}"
 
 
-def latex_document(tables: Sequence[PaperTable], methods: str) -> str:
+def latex_document(tables: Sequence[PaperTable], methods: Sequence[str]) -> str:
     """It compiles as it is. The columns line up from the second run of pdfLaTeX."""
     lines = []
     for table in tables:
         lines += [*_table(table), ""]
-    lines += [r"\section*{Methods}", r"\sloppy", _escaped(methods)]
+    lines += [r"\section*{Methods}", r"\sloppy", "\n\n".join(map(_escaped, methods))]
     body = "\n".join(lines)
     return "\n".join(
         [FIRST_LINE, *_PREAMBLE, *_stand_ins(body), r"\begin{document}", "", body, r"\end{document}", ""]

@@ -9,7 +9,7 @@ _FONT = "font-family:'Times New Roman',serif;font-size:10pt"
 _RULE = "1pt solid #000"
 
 
-def html_document(tables: Sequence[PaperTable], methods: str) -> str:
+def html_document(tables: Sequence[PaperTable], methods: Sequence[str]) -> str:
     lines = [
         "<!DOCTYPE html>",
         '<html lang="en"><head><meta charset="utf-8">',
@@ -21,8 +21,9 @@ def html_document(tables: Sequence[PaperTable], methods: str) -> str:
         lines.append(_paragraph(f"<b>Table {number}.</b> {escape(table.caption)}."))
         lines += _table(table)
         lines += [_paragraph(escape(note)) for note in table.notes]
-    lines += [_paragraph("<b>Methods</b>"), _paragraph(escape(methods)), "</body></html>", ""]
-    return "\n".join(lines)
+    lines.append(_paragraph("<b>Methods</b>"))
+    lines += [_paragraph(escape(paragraph)) for paragraph in methods]
+    return "\n".join([*lines, "</body></html>", ""])
 
 
 def _paragraph(markup: str) -> str:
