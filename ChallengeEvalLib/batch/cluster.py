@@ -1,7 +1,9 @@
 """Runs case jobs on a Dask cluster."""
 
 import functools
+import os
 import queue
+import socket
 import ssl
 from collections.abc import Iterator, Sequence
 from concurrent import futures
@@ -29,6 +31,8 @@ def _run_on_cluster(jobs: Sequence[CaseJob], address: str) -> Iterator[CaseOutco
     except ImportError:
         raise MissingPackageError("--scheduler needs Dask. Install the 'dask' extra.") from None
     with _connect(address) as client:
+        if any(job.rules.backend == "cupy" for job in jobs):
+            _refuse_shared_gpus(client)
         cases = {}
         finished: queue.SimpleQueue[distributed.Future] = queue.SimpleQueue()
         for job in jobs:
@@ -60,6 +64,22 @@ def _connect(address: str) -> Any:
         ) from None
     except (OSError, ValueError) as error:
         raise HostError(f"{address}: no Dask scheduler answers there ({error}).") from None
+
+
+def _refuse_shared_gpus(client: Any) -> None:
+    """Each process would keep a context and a pool of memory on it, and they would take turns anyway."""
+    owners: dict[tuple[str, str], str] = {}
+    for worker, gpu in sorted(client.run(_gpu_of_this_process).items()):
+        if owners.setdefault(gpu, worker) != worker:
+            raise HostError(
+                f"The workers {owners[gpu]} and {worker} would share a GPU. For --backend cupy, start one "
+                "worker process for each GPU, and name its GPU in CUDA_VISIBLE_DEVICES."
+            )
+
+
+def _gpu_of_this_process() -> tuple[str, str]:
+    """Its machine, and the first GPU that it sees."""
+    return socket.gethostname(), os.environ.get("CUDA_VISIBLE_DEVICES", "0").split(",")[0]
 
 
 def _next_finished(finished: "queue.SimpleQueue[Any]", client: Any, address: str) -> Any:

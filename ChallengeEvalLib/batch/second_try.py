@@ -22,8 +22,8 @@ def try_again(job: CaseJob, *, was_lost: bool) -> CaseOutcome:
 
 
 def _backend_here(job: CaseJob) -> str:
-    """On a cluster it is the workers that have the GPU."""
-    return "auto" if job.rules.backend == "cupy" else job.rules.backend
+    """The GPU belongs to the process of the first try, which may be on a cluster."""
+    return "cpu" if job.rules.backend == "cupy" else job.rules.backend
 
 
 def _run_without_fatal_masks(job: CaseJob) -> CaseOutcome:

@@ -201,7 +201,7 @@ def _add_running_group(parser: argparse.ArgumentParser) -> None:
         "--backend",
         choices=("auto", "cpu", "cupy"),
         default="auto",
-        help="where distances are computed",
+        help="where distances are computed; auto is the CPU",
     )
     group.add_argument(
         "--scheduler",

@@ -215,7 +215,7 @@ def _print_accounts(evaluation: Evaluation) -> None:
     results = evaluation.results
     used_several_backends = "+" in results.backend
     if used_several_backends:
-        say("Some regions were measured on the CPU, being too small for the GPU or too large for its memory.")
+        say("Some regions were measured on the CPU, since the GPU failed or lacked the memory.")
     excluded_cases = sorted(results.dropped_cases())
     if excluded_cases:
         say(f"Excluded by a recorded decision: {', '.join(excluded_cases)}.")

@@ -12,9 +12,8 @@ from .cpu import CpuBackend
 from .measured_mask import MeasuredMask
 
 _NAMES = ("auto", "cpu", "cupy")
-# Estimates: CuPy takes seconds to start, in which the CPU scores some twenty large CT pairs.
-_LARGE_PAIR_VOXELS = 2**24
-_LARGE_RUN_VOXELS = 2**31
+# A fused multiply-add rounds otherwise than the CPU does, and could move a distance across a tolerance.
+_COMPILER_OPTIONS = ("--fmad=false",)
 
 
 class Backend(Protocol):
@@ -27,9 +26,9 @@ class Backend(Protocol):
     ) -> dict[int, tuple[MeasuredMask, MeasuredMask]]:
         """Measures the reference's and the prediction's mask, for each label that either array has.
 
-        `arrays` are the reference and the prediction. Neighbours count along `axes`, and runs lie along the
-        last of them. Only the `wanted` labels get distances; all do for None.
-        Raises MemoryError if it has no room.
+        `arrays` are the reference and the prediction; for a GPU, they may lie there already. Neighbours count
+        along `axes`, and runs lie along the last of them. Only the `wanted` labels get distances; all do for
+        None. Raises MemoryError if it has no room.
         """
 
     def nearest(self, sources: Array, targets: Array, box: PaddedBox, steps_mm: Array) -> Array:
@@ -42,33 +41,29 @@ class Backend(Protocol):
 CPU: Backend = CpuBackend()
 
 
-def choose_backend(name: str, voxels: int, pairs: int = 1) -> Backend:
-    """The backend of that name. "auto" is the GPU if there is one and the run repays its start.
-
-    `voxels` is the size of one compared array, and `pairs` how many such pairs the run has.
-    """
-    check_backend(name)
-    if name == "cpu":
-        return CPU
-    is_large = voxels >= _LARGE_PAIR_VOXELS and voxels * pairs >= _LARGE_RUN_VOXELS
-    if name == "auto" and not is_large:
-        return CPU
-    gpu = _start_gpu()
-    if isinstance(gpu, _NoGpu):
-        return CPU
-    return gpu
+def choose_backend(name: str) -> Backend:
+    """The backend for arrays on the host, where "auto" is the CPU. Raises as `check_backend` does."""
+    check_backend_name(name)
+    return gpu_backend() if name == "cupy" else CPU
 
 
 def check_backend(name: str) -> None:
     """Raises ChallengeEvalError for an unknown name, and for "cupy" where that cannot run."""
+    choose_backend(name)
+
+
+def check_backend_name(name: str) -> None:
     if name not in _NAMES:
         raise ChallengeEvalError(f"Unknown backend {name!r}. The backends are {', '.join(_NAMES)}.")
-    if name != "cupy":
-        return
-    gpu = _start_gpu()
+
+
+def gpu_backend(device: int | None = None) -> Backend:
+    """Starts that GPU, or else the current one. Raises MissingPackageError if it cannot."""
+    gpu = _start_gpu(device)
     if isinstance(gpu, _NoGpu):
         message = f"The cupy backend cannot run: {gpu.cause}. Use the cpu backend, or mend that."
         raise MissingPackageError(message)
+    return gpu
 
 
 @dataclass(frozen=True)
@@ -77,7 +72,7 @@ class _NoGpu:
 
 
 @functools.cache
-def _start_gpu() -> Backend | _NoGpu:
+def _start_gpu(device: int | None) -> Backend | _NoGpu:
     """Imports CuPy and compiles the kernels. A failure is returned, so that it is cached too."""
     try:
         import cupy
@@ -88,8 +83,9 @@ def _start_gpu() -> Backend | _NoGpu:
     from .gpu import KERNELS_PATH, GpuBackend
 
     try:
-        kernels = cupy.RawModule(code=KERNELS_PATH.read_text(encoding="utf-8"))
-        kernels.compile()
+        kernels = cupy.RawModule(code=KERNELS_PATH.read_text(encoding="utf-8"), options=_COMPILER_OPTIONS)
+        with cupy.cuda.Device(device):
+            kernels.compile()
     except Exception as error:  # CuPy has no common base for a missing driver, device or compiler
         return _NoGpu(f"CuPy finds no usable NVIDIA GPU ({str(error).strip():.200})")
-    return GpuBackend(array_module=cupy, get_kernel=kernels.get_function, to_host=cupy.asnumpy)
+    return GpuBackend(array_module=cupy, get_kernel=kernels.get_function)

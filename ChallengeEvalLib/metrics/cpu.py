@@ -8,6 +8,7 @@ import numpy as np
 from ..geometry.grid import Array
 from ..geometry.volume import foreground_box
 from .boundaries import Boundary, PaddedBox, boundary_positions, group_by_label
+from .devices import on_host
 from .measured_mask import MeasuredMask
 from .nearest import nearest_distances
 from .nearest.neighbours import margin_needed
@@ -23,7 +24,7 @@ class CpuBackend:
         self, arrays: Sequence[Array], steps_mm: Array, axes: Sequence[int], wanted: Collection[int] | None
     ) -> dict[int, tuple[MeasuredMask, MeasuredMask]]:
         """See `Backend.measure`."""
-        box, padded = crop_and_pad(arrays, margin_needed(steps_mm))
+        box, padded = crop_and_pad([on_host(voxels) for voxels in arrays], margin_needed(steps_mm))
         strides = box.strides[list(axes)].tolist()
         reference, prediction = (_Labels.of(flat, strides) for flat in padded)
         measurer = _Measurer(

@@ -14,13 +14,12 @@ from numpy.typing import ArrayLike, DTypeLike
 
 from ..geometry.grid import Array
 from .boundaries import Boundary, PaddedBox, label_spans
+from .devices import DeviceArray, on_host
 from .measured_mask import MeasuredMask
 from .neighbourhood import neighbourhood
 from .overlap import RunEnds
 
 KERNELS_PATH = Path(__file__).with_name("kernels.cu")
-
-DeviceArray = Any  # CuPy brings no usable types
 
 _MAX_OFFSETS = 1024
 _KEYS_PER_TILE = 64
@@ -56,11 +55,10 @@ class _Classified(_Targets):
 
 @dataclass(eq=False, kw_only=True)
 class GpuBackend:
-    """Runs the kernels through CuPy. The tests give it NumPy, and the same kernels compiled for the CPU."""
+    """Runs the kernels through CuPy. The tests give it a stand-in, with the kernels compiled for the CPU."""
 
     array_module: Any
     get_kernel: Callable[[str], Any]
-    to_host: Callable[[DeviceArray], Array]
     name: str = "cupy"
 
     def measure(
@@ -113,6 +111,7 @@ class GpuBackend:
     ) -> _Classified:
         axis_bits = sum(1 << axis for axis in axes)
         flags = self.array_module.empty(labels.size, np.uint8)
+        found = self.array_module.zeros(2, np.int64)  # a counter for each of the two kernels
         self._launch(
             "classify",
             count=labels.size,
@@ -122,11 +121,20 @@ class GpuBackend:
             shape=shape,
             axes=axis_bits,
             flags=flags,
+            found=found,
         )
-        positions = self.array_module.flatnonzero(flags)
-        boundary_labels = labels[positions].astype(np.int64)
-        keys = self.array_module.sort((boundary_labels << _POSITION_BITS) | positions)
-        host_keys = self.to_host(keys)
+        keys = self.array_module.empty(int(found[0]), np.int64)
+        self._launch(
+            "collect",
+            count=labels.size,
+            labels=labels,
+            width=labels.itemsize,
+            flags=flags,
+            found=found[1:],
+            keys=keys,
+        )
+        keys.sort()
+        host_keys = on_host(keys)
         return _Classified(
             shape=shape,
             labels=labels,
@@ -139,7 +147,7 @@ class GpuBackend:
     def _boundary_flags(self, classified: _Classified) -> Array:
         """The flags of each key's voxel, on the host."""
         positions = classified.keys & _POSITION_MASK
-        return self.to_host(classified.flags[positions])
+        return on_host(classified.flags[positions])
 
     def _nearest_distances(self, source_keys: DeviceArray, targets: _Targets, steps_mm: Array) -> Array:
         """For each source key, the distance in mm to the nearest target of its label, if it has any."""
@@ -165,7 +173,7 @@ class GpuBackend:
             floors=self._to_device(_step_floors_mm(steps_mm), np.float64),
             distances=distances_mm,
         )
-        return self.to_host(distances_mm)
+        return on_host(distances_mm)
 
     def _bound_tiles(self, targets: _Targets) -> DeviceArray:
         tile_count = _divide_rounding_up(targets.keys.size, _KEYS_PER_TILE)
@@ -182,7 +190,7 @@ class GpuBackend:
         return boxes
 
     def _to_device(self, values: ArrayLike, dtype: DTypeLike) -> DeviceArray:
-        return self.array_module.asarray(np.ascontiguousarray(values, dtype))
+        return self.array_module.asarray(values, dtype, order="C")
 
     def _launch(self, kernel_name: str, *, count: int, **arguments: int | DeviceArray) -> None:
         """Runs `count` threads. A kernel takes its arguments by position, so give them in its own order."""
@@ -227,10 +235,10 @@ def _label_type(arrays: Sequence[Array]) -> np.dtype[Any]:
 
     Raises MemoryError if a label or a position does not fit into a key, so that the CPU takes over.
     """
-    dtype = np.result_type(*arrays)
+    dtype = np.result_type(*(voxels.dtype for voxels in arrays))
     is_too_large = arrays[0].size > _POSITION_MASK
     may_exceed_max_label = dtype.itemsize > 2
-    if is_too_large or (may_exceed_max_label and max(map(np.max, arrays)) > _MAX_LABEL):
+    if is_too_large or (may_exceed_max_label and max(int(voxels.max()) for voxels in arrays) > _MAX_LABEL):
         raise MemoryError("a label and a position must fit one key")
     if dtype.itemsize > 4:
         return np.dtype(np.uint32)

@@ -1,6 +1,7 @@
-// Boundaries and exact nearest distances. gpu.py launches three kernels, each with one thread per item:
+// Boundaries and exact nearest distances. gpu.py launches four kernels, each with one thread per item:
 //
 //   classify      a voxel: is it on a boundary?
+//   collect       a voxel: if it is, its key joins the list.
 //   bound_tiles   a tile of boundary voxels: which box holds them?
 //   nearest       a boundary voxel: how far is the other mask's boundary?
 //
@@ -11,6 +12,7 @@
 // threads in turn.
 
 typedef long long i64;
+typedef unsigned long long u64;
 typedef unsigned char u8;
 
 // Declares `item`, this thread's number, and ends the last block's spare threads.
@@ -40,13 +42,13 @@ __device__ static i64 label_at(const u8* labels, i64 width, i64 position) {
 
 // Writes the flags of each voxel of `own`. A labelled voxel is on the boundary if a face neighbour has
 // another label or lies outside the array. `axes` has a bit for each axis along which neighbours count.
-// Runs lie along the last of them.
+// Runs lie along the last of them. `found` counts the boundary voxels.
 extern "C" __global__ void classify(
-    i64 count, const u8* own, const u8* other, i64 width, const i64* shape, i64 axes, u8* flags
+    i64 count, const u8* own, const u8* other, i64 width, const i64* shape, i64 axes, u8* flags, u64* found
 ) {
     THREAD(count);
     i64 label = label_at(own, width, item);
-    int found = 0;
+    int bits = 0;
     if (label) {
         Voxel voxel = voxel_at(item, shape);
         i64 index[3] = {voxel.z, voxel.y, voxel.x}, strides[3] = {shape[1] * shape[2], shape[2], 1};
@@ -57,11 +59,18 @@ extern "C" __global__ void classify(
             bool ends = index[axis] == shape[axis] - 1 || label_at(own, width, item + strides[axis]) != label;
             // Each axis overwrites `run`, so the last one's stays.
             run = (starts ? STARTS_RUN : 0) | (ends ? ENDS_RUN : 0);
-            if (run) found = BOUNDARY;
+            if (run) bits = BOUNDARY;
         }
-        if (found) found |= run | (label_at(other, width, item) == label ? INSIDE_OTHER : 0);
+        if (bits) bits |= run | (label_at(other, width, item) == label ? INSIDE_OTHER : 0);
     }
-    flags[item] = (u8)found;
+    flags[item] = (u8)bits;
+    if (bits) atomicAdd(found, 1ULL);
+}
+
+// Lists the keys of the boundary voxels, in any order. `found` starts at 0.
+extern "C" __global__ void collect(i64 count, const u8* labels, i64 width, const u8* flags, u64* found, i64* keys) {
+    THREAD(count);
+    if (flags[item]) keys[atomicAdd(found, 1ULL)] = label_at(labels, width, item) << 32 | item;
 }
 
 // Writes each tile's bounding box, as three lowest and three highest indices. A tile is `tile` consecutive

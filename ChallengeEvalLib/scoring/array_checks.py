@@ -1,10 +1,8 @@
 """Refuses the arguments of `score_arrays` that it cannot score, and says why."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict
-
-import numpy as np
 
 from ..base import limits
 from ..base.errors import ChallengeEvalError
@@ -12,6 +10,8 @@ from ..base.parsing import RecordError, build
 from ..formats.in_memory import is_image
 from ..geometry.grid import Array
 from ..metrics.lesions.rules import LesionRules
+from .array_axes import check_axes
+from .tensors import as_numpy
 
 
 def refuse_images(reference: object, prediction: object) -> None:
@@ -23,16 +23,11 @@ def refuse_images(reference: object, prediction: object) -> None:
         )
 
 
-def check_shapes(reference: Array, prediction: Array) -> None:
-    if reference.shape != prediction.shape or reference.ndim not in (2, 3) or reference.size == 0:
-        raise ChallengeEvalError(
-            f"The arrays must be 2D or 3D and of one shape, but the reference is {reference.shape} "
-            f"and the prediction {prediction.shape}."
-        )
-
-
-def checked_spacing(spacing_mm: Sequence[float], axis_count: int) -> Array:
-    spacing = np.asarray(spacing_mm)
+def checked_spacing(spacing_mm: Sequence[float], reference: Array, prediction: Array) -> Array:
+    """Also checks the arrays' shapes, since the spacing tells how many of their axes lie in space."""
+    spacing = as_numpy("spacing_mm", spacing_mm)
+    check_axes(reference.shape, prediction.shape, spacing.size)
+    axis_count = reference.ndim
     if spacing.shape == (axis_count,) and spacing.dtype.kind in "iuf":
         lowest, highest = limits.SPACING_RANGE_MM
         is_in_range = (lowest <= spacing) & (spacing <= highest)
@@ -43,11 +38,21 @@ def checked_spacing(spacing_mm: Sequence[float], axis_count: int) -> Array:
     )
 
 
-def check_options(labels: Sequence[int] | None, boundary: str) -> None:
+def check_boundary(boundary: str) -> None:
     if boundary not in ("volume", "in-slice"):
         raise ChallengeEvalError(f"boundary must be 'volume' or 'in-slice', not {boundary!r}.")
-    if labels is not None and not all(label > 0 for label in labels):
+
+
+def checked_labels(labels: Iterable[int] | None) -> list[int] | None:
+    """They often come from `unique`, and a tensor's items would equal no key of a dictionary."""
+    if labels is None:
+        return None
+    labels = list(labels)
+    if not all(label > 0 for label in labels):
         raise ChallengeEvalError("labels must be above 0, which is the background.")
+    if not all(label < math.inf and label == int(label) for label in labels):
+        raise ChallengeEvalError("labels must be whole numbers.")
+    return [int(label) for label in labels]
 
 
 def checked_lesion_rules(

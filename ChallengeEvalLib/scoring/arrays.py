@@ -1,36 +1,35 @@
 """Scores two label arrays in memory."""
 
 import functools
+import warnings
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import ArrayLike
 
-from ..base.errors import ChallengeEvalError, InputError
-from ..base.findings import Code
 from ..geometry.grid import Array
 from ..metrics.added_path import DEFAULT_TOLERANCE_MM
-from ..metrics.backend import choose_backend
+from ..metrics.backend import check_backend_name
 from ..metrics.catalogue import METRICS, check_metric_keys
 from ..metrics.comparison import Comparison, compare
 from ..metrics.frame import Frame
 from ..metrics.lesions.rules import LesionRules
 from ..metrics.values import Values, measured_values, status_of
 from . import array_checks
-from .labels.survey import whole_numbers
+from .array_axes import warn_if_one_hot
+from .array_labels import as_labels, soft_map_error
 from .labels.values import FULL_SCALE_VALUES, SOFT_VALUE_COUNT
 from .score_table import ScoreTable
+from .tensors import placed
 
 _ALL_AXES = (0, 1, 2)
 _IN_SLICE_AXES = (1, 2)
-_LABEL_LIMIT = 2**32
 _BINARY_FOREGROUNDS = {1, *FULL_SCALE_VALUES}
 
 
 def score_arrays(
-    reference: ArrayLike,
-    prediction: ArrayLike,
+    reference: object,
+    prediction: object,
     spacing_mm: Sequence[float],
     metrics: Sequence[str] = ("dice", "hd95_mm", "assd_mm", "nsd"),
     *,
@@ -41,60 +40,64 @@ def score_arrays(
     lesions: LesionRules | Mapping[str, object] | None = None,
     penalty_mm: float | None = None,
     both_empty_is_perfect: bool = False,
-    backend: str = "cpu",
+    backend: str = "auto",
 ) -> dict[int, Values]:
     """The metrics of each label that occurs in two 2D or 3D arrays, or of each of `labels`.
 
+    The arrays are anything with `__array__` or DLPack, without batch or channel axes. Under the `backend`
+    "auto", they are measured on a GPU if one of them lies there; "cpu" and "cupy" copy them as needed.
     `spacing_mm` is in the arrays' axis order. For `boundary="in-slice"` and for `added_path_mm`, the first
     axis counts slices. A 3D array of one slice, along any axis, is scored as 2D.
     `nsd_tolerance_mm` is also the tolerance of `surface_dice`.
     A label that only one array has gets overlap 0, and as its distances `penalty_mm` or else the image's
-    diagonal. One that neither has gets None, unless `both_empty_is_perfect`. `backend` is "cpu" or "cupy".
+    diagonal. One that neither has gets None, unless `both_empty_is_perfect`.
     `lesions` has the fields of `LesionRules`. Where stored values tell lesions apart, all of them
     form one region, which is label 1.
     """
     keys = [metrics] if isinstance(metrics, str) else list(metrics)
     check_metric_keys(keys)
     array_checks.refuse_images(reference, prediction)
-    reference = np.asarray(reference)
-    prediction = np.asarray(prediction)
-    array_checks.check_shapes(reference, prediction)
-    spacing = array_checks.checked_spacing(spacing_mm, reference.ndim)
-    if labels is not None:
-        labels = list(labels)  # often an array, from numpy.unique
-    array_checks.check_options(labels, boundary)
+    labels = array_checks.checked_labels(labels)
+    array_checks.check_boundary(boundary)
     array_checks.check_distances(nsd_tolerance_mm, added_path_tolerance_mm, penalty_mm)
     lesion_rules = array_checks.checked_lesion_rules(lesions, labels)
+    check_backend_name(backend)
 
-    pair = _arranged_in_3d(
-        _as_labels("reference", reference), _as_labels("prediction", prediction), spacing, boundary
-    )
-    compare_arrays = functools.partial(
-        compare,
-        steps_mm=np.diag(pair.spacing_mm),
-        boundary_axes=pair.boundary_axes,
-        labels=labels,
-        distances=any(METRICS[key].needs_distances for key in keys),
-        backend=choose_backend(backend, reference.size),
-        frame=pair.frame,
-    )
-    if lesion_rules.needs_stored_values:
-        comparisons = compare_arrays(_binarised(pair.reference), _binarised(pair.prediction))
-    else:
-        comparisons = _compare_labels(pair, labels, compare_arrays)
+    with placed(reference, prediction, backend) as given:
+        spacing = array_checks.checked_spacing(spacing_mm, given.reference, given.prediction)
+        reference_labels = as_labels("reference", given.reference)
+        pair = _arranged_in_3d(reference_labels, as_labels("prediction", given.prediction), spacing, boundary)
+        compare_arrays = functools.partial(
+            compare,
+            steps_mm=np.diag(pair.spacing_mm),
+            boundary_axes=pair.boundary_axes,
+            labels=labels,
+            distances=any(METRICS[key].needs_distances for key in keys),
+            backend=given.backend,
+            frame=pair.frame,
+        )
+        if lesion_rules.needs_stored_values:
+            comparisons = compare_arrays(_binarised(pair.reference), _binarised(pair.prediction))
+        else:
+            comparisons = _compare_labels(pair, labels, compare_arrays)
+        warn_if_one_hot(reference_labels, comparisons)
 
-    scores: ScoreTable[int] = ScoreTable()
-    for label, comparison in sorted(comparisons.items()):
-        if labels is None or label in labels:
-            comparison = comparison.with_tolerance(nsd_tolerance_mm, added_path_tolerance_mm)
-            comparison = comparison.with_lesion_rules(lesion_rules, (pair.reference, pair.prediction))
-            scores[int(label)] = measured_values(
-                comparison,
-                status_of(comparison),
-                keys,
-                penalty_mm=pair.diagonal_mm if penalty_mm is None else penalty_mm,
-                both_empty_is_perfect=both_empty_is_perfect,
-            )
+        if penalty_mm is None:
+            penalty_mm = pair.diagonal_mm
+        scores: ScoreTable[int] = ScoreTable()
+        for label, comparison in sorted(comparisons.items()):
+            if labels is None or label in labels:
+                comparison = comparison.with_tolerance(nsd_tolerance_mm, added_path_tolerance_mm)
+                comparison = comparison.with_lesion_rules(lesion_rules, (pair.reference, pair.prediction))
+                scores[label] = measured_values(
+                    comparison,
+                    status_of(comparison),
+                    keys,
+                    penalty_mm,
+                    both_empty_is_perfect=both_empty_is_perfect,
+                )
+    for cause in {comparison.gpu_failure for comparison in comparisons.values()} - {""}:
+        warnings.warn(f"The GPU failed ({cause:.200}), so the CPU measured the arrays.", stacklevel=2)
     return scores
 
 
@@ -114,23 +117,6 @@ def _compare_labels(
             if label in (labels or [1]):
                 comparisons[label] = as_one[1]
     return comparisons
-
-
-def _as_labels(role: str, voxels: Array) -> Array:
-    """The same values in an unsigned type. Boolean and unsigned arrays are not copied."""
-    if voxels.dtype.kind not in "biuf":
-        raise ChallengeEvalError(f"The {role} must hold numbers, not {voxels.dtype}.")
-    if voxels.dtype.kind == "b":
-        return voxels.view(np.uint8)
-    if voxels.dtype.kind == "u":
-        return voxels
-    whole = whole_numbers(voxels)
-    if whole is None:
-        raise _soft_map_error(role, "fractional values or NaN")
-    highest = int(whole.max())
-    if whole.min() < 0 or highest >= _LABEL_LIMIT:
-        raise ChallengeEvalError(f"The {role} has values below 0 or above 2^32, which cannot be labels.")
-    return whole.astype(np.min_scalar_type(highest))
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -206,7 +192,7 @@ def _refuse_soft_prediction(present: _PresentLabels) -> None:
     """Probabilities that were saved as whole numbers look like a great many spurious labels."""
     unknown_count = len(present.prediction - present.reference)
     if unknown_count >= SOFT_VALUE_COUNT:
-        raise _soft_map_error("prediction", f"{unknown_count} values that the reference lacks")
+        raise soft_map_error("prediction", f"{unknown_count} values that the reference lacks")
 
 
 def _is_binary_at_two_scales(present: _PresentLabels) -> bool:
@@ -220,8 +206,3 @@ def _is_binary_at_two_scales(present: _PresentLabels) -> bool:
 
 def _binarised(labels: Array) -> Array:
     return (labels != 0).view(np.uint8)
-
-
-def _soft_map_error(role: str, evidence: str) -> InputError:
-    message = f"The {role} is a soft map, with {evidence}. Threshold it first, as in `{role} > 0.5`."
-    return InputError(Code.SOFT_MAP, message)

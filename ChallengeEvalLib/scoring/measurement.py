@@ -144,7 +144,7 @@ def _measure_label_pair(
         label_pair.grid.steps_mm,
         boundary_axes=reference.boundary_axes,
         labels=list(label_pair.names),
-        backend=choose_backend(rules.backend, label_pair.reference.size, rules.pair_count),
+        backend=choose_backend(rules.backend),
         frame=Frame.of(reference.stored_grid, label_pair.grid, is_2d=reference.segmentation.is_2d),
     )
     for label, name in label_pair.names.items():

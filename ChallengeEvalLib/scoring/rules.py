@@ -15,7 +15,7 @@ class ScoringRules:
     threshold: float | None = None  # a soft map's foreground is every value above it
     strict: bool = False  # whether the protocol's format rules are enforced
     backend: str = "cpu"
-    pair_count: int = 1  # in the whole run, which tells whether a GPU is worth starting
+    pair_count: int = 1  # in the whole run, which tells whether worker processes are worth starting
 
     @property
     def expectation(self) -> Expectation:

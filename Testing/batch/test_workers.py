@@ -169,6 +169,13 @@ def test_a_dask_cluster_gives_the_local_results_though_a_worker_is_killed(cluste
     assert record("cluster") == record("local")
 
 
+def test_two_workers_may_not_share_a_gpu(cluster, capsys):
+    address, _ = cluster
+    save_challenge(TEAMS)
+    assert command(*EVALUATE, "--out=out", "--scheduler", address, "--backend=cupy") == 2
+    assert "would share a GPU" in capsys.readouterr().err
+
+
 def test_a_cluster_without_workers_gets_a_message(scheduler, monkeypatch, capsys):
     monkeypatch.setattr("ChallengeEvalLib.batch.cluster._SECONDS_WITHOUT_WORKERS", 1)
     save_challenge(TEAMS)

@@ -6,7 +6,7 @@ import sys
 
 from support.data import DATA
 
-from . import arrays, challenge, lesions, reviewing, surfaces, targets
+from . import arrays, challenge, gpu, lesions, reviewing, surfaces, targets
 
 PARTS = [arrays.peers, arrays.memory, challenge.start, reviewing.review, reviewing.ct]
 if DATA.is_dir():
@@ -14,7 +14,7 @@ if DATA.is_dir():
 
 if __name__ == "__main__":
     print(f"{platform.platform()}, Python {platform.python_version()}", flush=True)
-    by_name = {part.__name__: part for part in (*PARTS, arrays.gpu)}
+    by_name = {part.__name__: part for part in (*PARTS, gpu.gpu)}
     if unknown := set(sys.argv[1:]) - set(by_name):
         sys.exit(f"No part {', '.join(unknown)}. The parts are {', '.join(by_name)}.")
     for part in [by_name[name] for name in sys.argv[1:]] or PARTS:

@@ -11,7 +11,7 @@ from ChallengeEvalLib import score_arrays
 from support.data import DATA
 
 from . import workloads
-from .peers import PEERS, gpu_distance_transform
+from .peers import PEERS
 from .timing import timed
 
 KEYS = ["dice", "hd95_mm", "assd_mm"]
@@ -20,11 +20,11 @@ PATIENCE_SECONDS = 60
 WORKLOADS = (workloads.REAL if DATA.is_dir() else {}) | workloads.SYNTHETIC
 
 
-def ours(pair, keys=KEYS, backend="cpu"):
+def ours(pair, keys=KEYS, backend="auto"):
     return score_arrays(pair.reference, pair.prediction, pair.spacing_mm, keys, backend=backend)
 
 
-def _differing(theirs, exact, tolerance):
+def differing(theirs, exact, tolerance):
     return {
         key
         for label, values in theirs.items()
@@ -60,7 +60,7 @@ def peers():
         times, cells = [], []
         for title in PEERS:
             seconds, values = _in_own_process(title, name)
-            wrong = _differing(values, exact, 1e-4) if seconds else ()
+            wrong = differing(values, exact, 1e-4) if seconds else ()
             # medpy is the field's own definition, so differing from it is this program's fault.
             assert not (wrong and title == "medpy"), wrong
             times += [seconds] * bool(seconds)
@@ -70,18 +70,6 @@ def peers():
         print(
             f"| {name} | {1000 * own:,.1f} ms | {' | '.join(cells)} | {min(times) / own:.1f} x |", flush=True
         )
-
-
-def gpu():
-    print("| Workload | CPU | CuPy | cupyx distance transform | Against the CPU | Against the transform |")
-    for name, make in WORKLOADS.items():
-        pair = make()
-        on_cpu, exact = timed(functools.partial(ours, pair))
-        on_gpu, values = timed(functools.partial(ours, pair, backend="cupy"), 6)
-        baseline, theirs = timed(functools.partial(gpu_distance_transform, pair), 10)
-        assert not _differing(values, exact, 0) | _differing(theirs, exact, 1e-4)
-        cells = " | ".join(f"{1000 * seconds:,.1f} ms" for seconds in (on_cpu, on_gpu, baseline))
-        print(f"| {name} | {cells} | {on_cpu / on_gpu:.1f} x | {baseline / on_gpu:.1f} x |", flush=True)
 
 
 def memory():

@@ -181,6 +181,7 @@ def test_the_largest_label_keeps_its_number():
         ({"nsd_tolerance_mm": -0.5}, "nsd_tolerance_mm"),
         ({"nsd_tolerance_mm": np.nan}, "nsd_tolerance_mm"),
         ({"labels": [0, 1]}, "above 0"),
+        ({"labels": [1.5]}, "whole numbers"),
         ({"labels": [-1]}, "above 0"),
         ({"metrics": ["hd95"]}, "Did you mean 'hd95_mm'"),
         ({"backend": "tpu"}, "Unknown backend"),

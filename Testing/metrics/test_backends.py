@@ -2,7 +2,6 @@
 
 import ctypes
 import importlib.util
-import shutil
 from dataclasses import replace
 from pathlib import Path
 
@@ -10,45 +9,28 @@ import numpy as np
 import pytest
 
 import ChallengeEvalLib as ce
-from ChallengeEvalLib.base.errors import MissingPackageError
 from ChallengeEvalLib.metrics import backend as backends
 from ChallengeEvalLib.metrics.comparison import compare
 from ChallengeEvalLib.metrics.gpu import KERNELS_PATH, GpuBackend
 from ChallengeEvalLib.metrics.values import measured_values
-from support import kernels_on_cpu, oracle
-from support.cases import box, command, message, moved, save
+from support import cupy_on_cpu, oracle
+from support.cases import box, command, message, moved, save, save_challenge
 
 BOX_VOXELS = 6 * 12 * 12
 # Seven choices, so that they meet the tilt of every fifth seed in all combinations.
 BOUNDARY_AXES = (0, 1, 2), (1, 2), (0, 1, 2), (0, 1), (0, 2), (0, 1, 2), (1, 2)
 
 
-@pytest.fixture(scope="module")
-def emulated(tmp_path_factory):
-    if not shutil.which("g++"):
-        pytest.skip("no g++ to compile the kernels for the CPU")
-    return kernels_on_cpu.build(tmp_path_factory.mktemp("kernels"))
-
-
-@pytest.fixture(scope="module", params=["cpu", "kernels on the CPU", "GPU"])
+@pytest.fixture(params=["cpu", "emulated", "gpu"])
 def backend(request):
-    if request.param == "cpu":
-        return backends.CPU
-    if request.param == "kernels on the CPU":
-        return request.getfixturevalue("emulated")
-    try:
-        return backends.choose_backend("cupy", voxels=1)
-    except MissingPackageError:
-        if request.config.getoption("--gpu"):
-            raise
-        pytest.skip("no GPU")
+    return backends.CPU if request.param == "cpu" else request.getfixturevalue(request.param)
 
 
 def failing_gpu(error):
     def get_kernel(_):
         raise error
 
-    return GpuBackend(array_module=np, get_kernel=get_kernel, to_host=np.array)
+    return GpuBackend(array_module=cupy_on_cpu.cupy, get_kernel=get_kernel)
 
 
 def assert_same_distances(found_mm, expected_mm):
@@ -193,7 +175,7 @@ def test_the_sign_says_too_large_or_too_small_on_both_boundaries(backend):
 
 
 def test_results_record_the_backend_that_ran(emulated, monkeypatch):
-    monkeypatch.setattr(backends, "_start_gpu", lambda: emulated)
+    monkeypatch.setattr(backends, "_start_gpu", lambda _: emulated)
     paths = save("a.nii", box()), save("b.nii", moved())
 
     on_gpu = ce.evaluate(*paths, backend="cupy").results
@@ -204,19 +186,27 @@ def test_results_record_the_backend_that_ran(emulated, monkeypatch):
     assert on_gpu.pairs[0].regions[0].values == pytest.approx(automatic.pairs[0].regions[0].values, abs=1e-9)
 
 
-def test_auto_takes_the_gpu_only_for_many_large_pairs(emulated, monkeypatch):
-    monkeypatch.setattr(backends, "_start_gpu", lambda: emulated)
-    large_ct = 512 * 512 * 300
+def test_auto_starts_no_gpu_for_what_lies_on_the_host(monkeypatch):
+    monkeypatch.delattr(backends, "_start_gpu")
 
-    assert backends.choose_backend("auto", large_ct, pairs=100) is emulated
-    assert backends.choose_backend("auto", large_ct, pairs=1) is backends.CPU
-    assert backends.choose_backend("auto", voxels=64**3, pairs=100_000) is backends.CPU
-    assert backends.choose_backend("cpu", large_ct, pairs=100) is backends.CPU
+    assert ce.evaluate(save("a.nii", box()), save("b.nii", moved()), backend="auto").results.backend == "cpu"
+    assert ce.score_arrays(box(), box(), (1, 1, 1), "dice", backend="auto") == {1: {"dice": 1}}
+
+
+def test_several_jobs_share_the_gpu_in_one_process(backend, monkeypatch):
+    monkeypatch.setattr(backends, "_start_gpu", lambda _: backend)
+    monkeypatch.delattr("ChallengeEvalLib.batch.workers._run_in_processes")
+    save_challenge({"a": lambda number: np.roll(box(), number % 5, axis=1)}, cases=100)
+
+    shared = ce.evaluate("reference", submissions="teams", backend="cupy", jobs=4)
+
+    assert shared.results.backend == backend.name
+    assert shared.rows() == ce.evaluate("reference", submissions="teams").rows()
 
 
 def test_running_out_of_gpu_memory_loses_no_case(monkeypatch):
     # CuPy's OutOfMemoryError derives from MemoryError.
-    monkeypatch.setattr(backends, "_start_gpu", lambda: failing_gpu(MemoryError()))
+    monkeypatch.setattr(backends, "_start_gpu", lambda _: failing_gpu(MemoryError()))
 
     results = ce.evaluate(save("a.nii", box()), save("b.nii", moved()), backend="cupy").results
 
@@ -232,11 +222,9 @@ def test_cudas_own_word_for_no_memory_also_moves_to_the_cpu():
 
 @pytest.mark.parametrize("error", [RuntimeError("cudaErrorLaunchFailure"), OSError("cudaErrorLaunchFailure")])
 def test_after_any_other_error_of_the_gpu_the_cpu_measures_and_says_so(monkeypatch, error):
-    monkeypatch.setattr(backends, "_start_gpu", lambda: failing_gpu(error))
-    monkeypatch.setattr(backends, "_LARGE_PAIR_VOXELS", 0)
-    monkeypatch.setattr(backends, "_LARGE_RUN_VOXELS", 0)
+    monkeypatch.setattr(backends, "_start_gpu", lambda _: failing_gpu(error))
 
-    [pair] = ce.evaluate(save("a.nii", box()), save("b.nii", moved()), backend="auto").results.pairs
+    [pair] = ce.evaluate(save("a.nii", box()), save("b.nii", moved()), backend="cupy").results.pairs
 
     assert pair.regions[0].values["hd_mm"] == 3
     assert "cudaErrorLaunchFailure" in message(pair, "gpu-failed")
@@ -253,7 +241,7 @@ def test_a_gpu_that_fails_only_on_the_surfaces_also_hands_over_and_says_so(emula
 
 
 def test_asking_for_a_gpu_that_is_not_there_is_an_error(capsys):
-    if isinstance(backends._start_gpu(), GpuBackend):
+    if isinstance(backends._start_gpu(None), GpuBackend):
         pytest.skip("there is a GPU")
     path = save("a.nii", box())
 

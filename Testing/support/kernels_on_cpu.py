@@ -8,12 +8,15 @@ import numpy as np
 
 from ChallengeEvalLib.metrics.gpu import KERNELS_PATH, GpuBackend
 
+from .cupy_on_cpu import DeviceArray, cupy
+
 # Exports each kernel as run_<name>. Every argument, number or pointer, comes as one 64-bit word.
 _HARNESS = """
 #include <cmath>
 #define __global__
 #define __device__
 static struct { long long x; } blockIdx, blockDim, threadIdx;
+template <typename T> T atomicAdd(T* total, T step) { return (*total += step) - step; }
 #include "%s"
 
 template <typename... Types>
@@ -32,7 +35,7 @@ void call(void (*kernel)(Types...), i64 blocks, i64 threads, i64* words, int cou
 #define EXPORT(name) extern "C" void run_##name(i64 blocks, i64 threads, i64* words, i64 count) { \\
     call(name, blocks, threads, words, count); \\
 }
-EXPORT(classify) EXPORT(bound_tiles) EXPORT(nearest)
+EXPORT(classify) EXPORT(collect) EXPORT(bound_tiles) EXPORT(nearest)
 """
 
 
@@ -48,7 +51,7 @@ def build(folder):
         function.argtypes = [ctypes.c_int64] * 4
         return functools.partial(_launch, function)
 
-    return GpuBackend(array_module=np, get_kernel=get_kernel, to_host=np.array)
+    return GpuBackend(array_module=cupy, get_kernel=get_kernel)
 
 
 def _launch(function, grid, block, arguments):
@@ -56,14 +59,15 @@ def _launch(function, grid, block, arguments):
     [block_count] = grid
     [threads_per_block] = block
     item_count = arguments[0]
+    assert block_count > 0  # or CUDA refuses the launch
     assert block_count * threads_per_block >= item_count
     words = np.array([_as_word(argument) for argument in arguments], np.int64)
     function(block_count, threads_per_block, words.ctypes.data, words.size)
 
 
 def _as_word(argument):
-    if isinstance(argument, np.ndarray):
+    if isinstance(argument, DeviceArray):
         assert argument.flags.c_contiguous
-        return argument.ctypes.data
+        return argument.memory.ctypes.data
     assert type(argument) is np.int64
     return argument

@@ -7,7 +7,8 @@ import numpy as np
 
 from ...geometry.grid import Array
 from ..components import pieces_of_runs
-from ..run_lengths import RunLengthMask, indices_of
+from ..devices import on_host
+from ..run_lengths import RunLengthMask, axis_order, indices_of
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -82,14 +83,14 @@ def instances(runs: RunLengthMask, run_axis: int, stored: Array) -> Pieces:
 
 def _cut_at_value_changes(runs: RunLengthMask, run_axis: int, stored: Array) -> tuple[RunLengthMask, Array]:
     """Runs of one stored value each, and those values. Only the rows that hold a run are looked at."""
-    rows = np.moveaxis(stored, run_axis, 2)
+    rows = stored.transpose(axis_order(run_axis))
     row_keys = np.unique(runs.starts - indices_of(runs.starts, 2)[:, 2])
     slice_indices, row_indices, _ = indices_of(row_keys, 2).T
     occupied = rows[slice_indices, row_indices]
-    changed_rows, columns_before = np.nonzero(occupied[:, 1:] != occupied[:, :-1])
+    changed_rows, columns_before = map(on_host, (occupied[:, 1:] != occupied[:, :-1]).nonzero())
     changes = row_keys[changed_rows] + columns_before + 1
 
     cuts = changes[runs.meets(changes, changes)]  # where one run holds the voxels on both sides
     starts = np.sort(np.concatenate([runs.starts, cuts]), kind="stable")
     stops = np.sort(np.concatenate([runs.stops, cuts]), kind="stable")
-    return RunLengthMask(starts, stops), stored[tuple(indices_of(starts, run_axis).T)]
+    return RunLengthMask(starts, stops), on_host(stored[tuple(indices_of(starts, run_axis).T)])
