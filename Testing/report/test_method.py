@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 import ChallengeEvalLib as ce
+from ChallengeEvalLib.api import decide
 from ChallengeEvalLib.report import method
 from support.cases import box, moved, save, save_challenge
 
@@ -58,7 +59,7 @@ def test_only_the_organiser_reads_of_cases_readers_and_other_teams_files():
     save("teams/Birch/c1.nii.gz", box(), spacing=(0.6, 0.5, 3.0))
     Path("teams/Birch/c3.nii.gz").unlink()
     methods(reference={"Ann": "reference", "Bob": "teams/Alder"})
-    results = ce.decide("out", "c2", "exclude", "it is mislabelled").results
+    results = decide("out", "c2", "exclude", "it is mislabelled").results
 
     for_organiser = Path("out/methods.txt").read_text(encoding="utf-8")
     for_teams = method.measuring(results, with_extra_metrics=False)
