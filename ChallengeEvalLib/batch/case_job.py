@@ -4,6 +4,8 @@ import contextlib
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
+import numpy as np
+
 from ..base.crashes import crash_of_reference, describe_crash
 from ..base.errors import ChallengeEvalError, InputError
 from ..cases.case_images import CaseImages
@@ -19,14 +21,25 @@ from .pair_job import PreparedCase, run_pair
 from .reader_job import OnTurn, compare_readers, read_consensus, read_observer
 from .resume import PairOutcome
 
+_KEPT_MEMORY_BYTES = 30 * 2**20
+
 
 def run_case(job: CaseJob, on_pair: OnTurn | None = None) -> CaseOutcome:
     """Scores a case that has a reference or readers. `on_pair` is told each team or reader whose turn it is.
 
     Only the reference can exclude the case: whatever a prediction does costs its own pair alone.
     """
+    _keep_freed_memory()
     with marking_in_hand(job):
         return _run_case(job, on_pair or (lambda _name: None))
+
+
+def _keep_freed_memory() -> None:
+    """Spares a tenth of the time on Linux, where each pair would otherwise get new pages from the system.
+
+    Once glibc has freed a block of up to 32 MiB, it keeps twice that much for reuse. See mallopt(3).
+    """
+    np.empty(_KEPT_MEMORY_BYTES, np.uint8)
 
 
 def _run_case(job: CaseJob, on_pair: OnTurn) -> CaseOutcome:

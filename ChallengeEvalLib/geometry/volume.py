@@ -112,10 +112,10 @@ def foreground_box(*arrays: Array) -> Box:
         own_slices = _has_foreground(voxels, axis=(1, 2))
         if own_slices.any():
             filled_slices |= own_slices
-            filled_pixels |= _has_foreground(voxels[_span(own_slices)], axis=0)
+            filled_pixels |= _has_foreground(voxels[span_of(own_slices)], axis=0)
     filled_rows = filled_pixels.max(axis=1)
     filled_columns = filled_pixels.max(axis=0)
-    return _span(filled_slices), _span(filled_rows), _span(filled_columns)
+    return span_of(filled_slices), span_of(filled_rows), span_of(filled_columns)
 
 
 def enclosing_grid(name: str, lattice: Grid, volumes: Iterable[Volume]) -> Grid:
@@ -144,7 +144,7 @@ def _has_foreground(voxels: Array, axis: int | tuple[int, ...]) -> Array:
     return np.asarray(voxels.any(axis=axis))
 
 
-def _span(is_filled: Array) -> slice:
+def span_of(is_filled: Array) -> slice:
     """From the first true entry to the last, or just the first entry if none is true."""
     filled = np.flatnonzero(is_filled)
     if not filled.size:
