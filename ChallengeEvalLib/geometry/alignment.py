@@ -13,9 +13,10 @@ from .grid import Grid, LazyGrid
 from .orientation import Reorientation, standard_grid
 from .reach import check_reach, check_surface
 from .segmentation import Segmentation
+from .slabs import values_of_runs
 from .uneven import match_uneven_slices
 from .unplaced import UnplacedSegment
-from .volume import Volume, values_of_runs
+from .volume import Volume
 
 # An array that is saved without a header gets the identity, in RAS or in LPS as its writer has it.
 _BARE_IJK_TO_RAS = (np.eye(4), np.diag([-1, -1, 1, 1]))

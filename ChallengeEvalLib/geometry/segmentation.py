@@ -1,7 +1,7 @@
 """Labelled voxels, as one file or scene node holds them."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -10,9 +10,11 @@ import numpy as np
 from ..base.errors import InputError
 from ..base.findings import Code, Finding
 from .grid import Array, Grid
+from .slabs import pieces_to_copy
 from .volume import Volume
 
 _MAX_LABEL_DIGITS = 19  # any such number fits 64 bits
+_MOST_COMPARED_VALUES = 12  # looking a voxel up in a table takes as long as so many comparisons
 
 
 @dataclass(frozen=True)
@@ -98,11 +100,14 @@ class Segmentation:
         painted = np.zeros(grid.shape, dtype)
         for index, new_labels in labels_by_layer.items():
             own_part, other_part = self.layers[index].shared_boxes(grid)
-            relabelled = _relabelled(self.layers[index].voxels[own_part], new_labels, dtype)
-            if len(labels_by_layer) == 1:
-                painted[other_part] = relabelled
-            else:
-                np.maximum(painted[other_part], relabelled, out=painted[other_part])
+            voxels = self.layers[index].voxels[own_part]
+            relabel = _relabelling(new_labels, int(voxels.max(initial=0)), dtype)
+            target = painted[other_part]
+            for piece in pieces_to_copy(voxels):
+                if len(labels_by_layer) == 1:
+                    target[piece] = relabel(voxels[piece])
+                else:
+                    np.maximum(target[piece], relabel(voxels[piece]), out=target[piece])
         return painted
 
     def union(self, grid: Grid) -> Array:
@@ -110,13 +115,21 @@ class Segmentation:
         return self.painted(grid, dict.fromkeys(self.segments, 1))
 
 
-def _relabelled(voxels: Array, new_labels: dict[int, int], dtype: np.dtype[Any]) -> Array:
-    """Replaces each value by its new label, and those without one by 0."""
-    value_count = max(int(voxels.max(initial=0)), *new_labels) + 1
-    table = np.zeros(value_count, dtype)
-    for value, label in new_labels.items():
-        table[value] = label
-    changes_nothing = voxels.dtype == dtype and np.array_equal(table, np.arange(value_count))
-    if changes_nothing:
-        return voxels  # the usual case, which is spared a slow pass over the voxels
-    return table[voxels]
+def _relabelling(new_labels: dict[int, int], highest: int, dtype: np.dtype[Any]) -> Callable[[Array], Array]:
+    """What replaces each value up to `highest` by its new label, and those without one by 0."""
+    # NumPy 2.0 can crash on comparing voxels with a value outside their type.
+    new_labels = {value: label for value, label in new_labels.items() if 0 < value <= highest}
+    if len(new_labels) == highest and all(value == label for value, label in new_labels.items()):
+        return lambda voxels: voxels
+
+    def by_comparing(voxels: Array) -> Array:
+        relabelled = np.zeros_like(voxels, dtype)
+        for value, label in new_labels.items():
+            relabelled += (voxels == value).view(np.uint8) * dtype.type(label)
+        return relabelled
+
+    if len(new_labels) <= _MOST_COMPARED_VALUES:
+        return by_comparing
+    table = np.zeros(highest + 1, dtype)
+    table[list(new_labels)] = list(new_labels.values())
+    return lambda voxels: table[voxels]

@@ -5,15 +5,17 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from scipy import ndimage
+import scipy
+from numpy.typing import ArrayLike
 
 from ..base import limits
 from .grid import Array, Box, Grid
+from .label_boxes import label_boxes
 from .orientation import Reorientation
+from .slabs import pieces_to_copy
 
 # Within this many voxels of a tie, resampling takes the voxel towards superior, posterior and left.
 _NEAR_TIE_VOXELS = 0.01
-_SLAB_VOXELS = 2**21
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,19 +33,18 @@ class Volume:
 
     def mask_of(self, label: int) -> "Volume":
         """That label's voxels as 1, cropped. Empty if it has none."""
-        if label > len(self._label_boxes):
+        if label not in self.label_boxes:
             return Volume.empty(self.grid)
-        box = self._label_boxes[label - 1]
-        if box is None:
-            return Volume.empty(self.grid)
-        part = self.within(box)
-        is_label = part.voxels == label
-        return Volume(is_label.view(np.uint8), part.grid)
+        part = self.within(self.label_boxes[label])
+        is_label = np.empty(part.grid.shape, np.uint8)
+        for piece in pieces_to_copy(part.voxels):
+            is_label[piece] = (part.voxels[piece] == label).view(np.uint8)
+        return Volume(is_label, part.grid)
 
     @cached_property
-    def _label_boxes(self) -> list[Box | None]:
-        """The bounding box of each label from 1 on. One pass over the array serves them all."""
-        return ndimage.find_objects(self.voxels)
+    def label_boxes(self) -> dict[int, Box]:
+        """The bounding box of each label that it holds. One pass over the array serves them all."""
+        return label_boxes(self.voxels)
 
     def within(self, box: Box) -> "Volume":
         """A view of a box, whose slices must all state their start."""
@@ -93,7 +94,7 @@ class Volume:
         offset = to_own_index[:3, 3]
         if order == 0:
             offset = offset + _NEAR_TIE_VOXELS
-        return ndimage.affine_transform(
+        return scipy.ndimage.affine_transform(
             self.voxels,
             matrix=to_own_index[:3, :3],
             offset=offset,
@@ -144,7 +145,7 @@ def _has_foreground(voxels: Array, axis: int | tuple[int, ...]) -> Array:
     return np.asarray(voxels.any(axis=axis))
 
 
-def span_of(is_filled: Array) -> slice:
+def span_of(is_filled: ArrayLike) -> slice:
     """From the first true entry to the last, or just the first entry if none is true."""
     filled = np.flatnonzero(is_filled)
     if not filled.size:
@@ -158,19 +159,3 @@ def _box_between(start: Array, stop: Array) -> Box:
 
 def _first_voxel_of(lattice: Grid) -> Grid:
     return lattice.part(start=(0, 0, 0), shape=(1, 1, 1))
-
-
-def slabs_of(voxels: Array) -> list[Array]:
-    """Views of a few slices each, which together are the array."""
-    slice_count = max(1, _SLAB_VOXELS // voxels[0].size)
-    return [voxels[start : start + slice_count] for start in range(0, len(voxels), slice_count)]
-
-
-def values_of_runs(voxels: Array) -> Array:
-    """The value of each run along the last axis: every value occurs, in a far shorter array."""
-    flat = voxels.ravel()
-    starts_run = np.empty(flat.size, bool)
-    np.not_equal(flat[1:], flat[:-1], out=starts_run[1:])
-    row_length = voxels.shape[-1]
-    starts_run[::row_length] = True
-    return flat[np.flatnonzero(starts_run)]

@@ -18,8 +18,9 @@ from ..geometry.alignment import restore_header
 from ..geometry.grid import Array, Grid, LazyGrid, no_grid
 from ..geometry.orientation import standard_grid
 from ..geometry.segmentation import Segment, Segmentation
+from ..geometry.slabs import values_of_runs
 from ..geometry.stored import StoredImage
-from ..geometry.volume import Volume, enclosing_grid, values_of_runs
+from ..geometry.volume import Volume, enclosing_grid
 from ..protocols.protocol import Protocol
 from ..results.readers import ConsensusMethod, ReaderRating
 from .ballots import Ballots, Label, collect_ballots

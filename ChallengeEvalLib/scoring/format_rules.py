@@ -7,8 +7,8 @@ import numpy as np
 from ..base.findings import Code, Finding
 from ..formats.reading import extension_of
 from ..geometry.grid import Array, Grid
+from ..geometry.slabs import values_of_runs
 from ..geometry.stored import StoredImage
-from ..geometry.volume import values_of_runs
 from ..protocols.protocol import FormatRules
 from .labels.survey import rounding_tolerance, whole_numbers
 

@@ -22,7 +22,7 @@ def hash_of_voxels(standard: Segmentation) -> str:
         mask = standard.layers[segment.layer].mask_of(segment.value)
         start = mask.start_in(standard.extent).tolist()
         sha256.update(ascii((label, start, mask.grid.shape)).encode())
-        sha256.update(np.packbits(mask.voxels != 0).tobytes())
+        sha256.update(np.packbits(mask.voxels).tobytes())
     return sha256.hexdigest()
 
 

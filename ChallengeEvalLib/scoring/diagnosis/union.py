@@ -7,6 +7,7 @@ import numpy as np
 
 from ...geometry.grid import Array, Grid
 from ...geometry.segmentation import Segmentation
+from ...geometry.slabs import pieces_to_copy
 from ...geometry.volume import Volume
 from ..regions.split import box_around
 
@@ -34,14 +35,16 @@ class Move:
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Union:
-    box: Volume
+    box: Volume  # whose every value but 0 is foreground
     extent: Grid  # the whole image
     voxel_count: int
 
     @classmethod
     def of(cls, segmentation: Segmentation) -> "Union":
-        grid = box_around(segmentation)
-        box = Volume(segmentation.union(grid) != 0, grid)
+        box = _only_layer(segmentation)
+        if box is None:
+            grid = box_around(segmentation)
+            box = Volume(segmentation.union(grid), grid)
         return cls(box=box, extent=segmentation.extent, voxel_count=int(np.count_nonzero(box.voxels)))
 
     @cached_property
@@ -54,11 +57,14 @@ class Union:
 
     @property
     def centroid(self) -> Array:
-        in_box = []
-        for other_axes in ((1, 2), (0, 2), (0, 1)):
-            areas = self.box.voxels.sum(axis=other_axes)
-            in_box.append(areas @ np.arange(areas.size) / self.voxel_count)
-        return self.start + in_box
+        voxels = self.box.voxels
+        totals = np.zeros(3, np.int64)
+        for piece in pieces_to_copy(voxels):
+            is_filled = (voxels[piece] != 0).view(np.uint8)
+            for axis, other_axes in enumerate(((1, 2), (0, 2), (0, 1))):
+                areas = is_filled.sum(axis=other_axes, dtype=np.uint32)
+                totals[axis] += areas @ np.arange(voxels.shape[axis])[piece[axis]]
+        return self.start + totals / self.voxel_count
 
     def moved(self, move: Move) -> "Union":
         return replace(self, box=move.of_box(self.box, self.extent))
@@ -72,9 +78,22 @@ class Union:
         stop = np.minimum(self.stop, other.stop)
         if (stop <= start).any():
             return 0.0
-        shared = self._within(start, stop) & other._within(start, stop)
-        return 2 * int(np.count_nonzero(shared)) / (self.voxel_count + other.voxel_count)
+        own = self._within(start, stop)
+        others = other._within(start, stop)
+        shared_count = 0
+        for piece in pieces_to_copy(others):
+            shared_count += int(np.count_nonzero(np.logical_and(own[piece], others[piece])))
+        return 2 * shared_count / (self.voxel_count + other.voxel_count)
 
     def _within(self, start: Array, stop: Array) -> Array:
         box = tuple(map(slice, start - self.start, stop - self.start))
         return self.box.voxels[box]
+
+
+def _only_layer(segmentation: Segmentation) -> Volume | None:
+    """The layer that holds all segments and nothing else, as usual. It then needs no copy."""
+    layers = segmentation.layers_of(segmentation.segments)
+    values = {segment.value for segment in segmentation.segments}
+    if len(layers) == 1 and layers[0].label_boxes.keys() <= values:
+        return layers[0]
+    return None

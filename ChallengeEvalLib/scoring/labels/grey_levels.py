@@ -1,10 +1,11 @@
 """Tells whether a file's whole numbers are grey levels or labels, by how they lie in that file alone."""
 
 import numpy as np
-from scipy import ndimage
+import scipy
 
 from ...geometry.grid import Array
-from ...geometry.volume import foreground_box, values_of_runs
+from ...geometry.slabs import values_of_runs
+from ...geometry.volume import foreground_box
 
 _MOST_SAMPLED_VALUES = 31
 _FEWEST_SCATTERED_VALUES = 3
@@ -60,9 +61,9 @@ def _is_scattered(mask: Array) -> bool:
     """Whether it is thin, and no piece has more than one voxel or half of it, as a paired organ has."""
     flat_axes = tuple(axis for axis in range(3) if mask.shape[axis] == 1)
     mask = mask[foreground_box(mask)].squeeze(flat_axes)
-    pieces, _ = ndimage.label(mask)
+    pieces, _ = scipy.ndimage.label(mask)
     sizes = np.bincount(pieces[mask])
     if sizes.max() > 1 and 2 * sizes.max() >= sizes.sum():
         return False
-    inner_count = np.count_nonzero(ndimage.binary_erosion(mask))
+    inner_count = np.count_nonzero(scipy.ndimage.binary_erosion(mask))
     return bool(inner_count < _SOLID_SHARE * sizes.sum())

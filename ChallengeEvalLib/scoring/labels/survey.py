@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...geometry.grid import Array
-from ...geometry.volume import slabs_of, values_of_runs
+from ...geometry.slabs import slabs_of, values_of_runs
 
 MOST_SURVEYED_VALUES = 2**16  # any more are grey levels, whatever follows
 _WHOLE_NUMBER_TOLERANCE = 1e-3

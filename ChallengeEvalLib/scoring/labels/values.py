@@ -10,8 +10,9 @@ from ...base import limits
 from ...base.findings import Code
 from ...geometry.grid import Array, Grid
 from ...geometry.segmentation import Segment, Segmentation
+from ...geometry.slabs import slabs_of
 from ...geometry.stored import StoredImage
-from ...geometry.volume import Volume, slabs_of
+from ...geometry.volume import Volume
 from ...metrics.lesions.matched import MAX_LESIONS
 from .grey_levels import LOWEST_VOTE_SCALE, are_scaled_votes, lie_like_grey_levels
 from .survey import MOST_SURVEYED_VALUES, Survey, rounding_tolerance, survey_values
@@ -89,7 +90,7 @@ def _add_layer(
     _check_range(segmentation, values, expected.most_labels)
     if values.size and values[0] < 0:
         return _add_negative_labels(segmentation, foreground, values, expected.negative_labels)
-    return _add_labels(segmentation, foreground, values)
+    return _add_labels(segmentation, foreground, values, must_copy=stored.cropped_from is None)
 
 
 def _rounding_crosses(voxels: Array, limit: np.float64) -> bool:
@@ -137,8 +138,13 @@ def _add_negative_labels(
     return _with_layer(segmentation, layer, set(labels) - {0})
 
 
-def _add_labels(segmentation: Segmentation, foreground: Volume, values: Array) -> Segmentation:
-    """`values` are the distinct ones besides 0, in ascending order."""
+def _add_labels(
+    segmentation: Segmentation, foreground: Volume, values: Array, must_copy: bool
+) -> Segmentation:
+    """`values` are the distinct ones besides 0, in ascending order.
+
+    `must_copy` is for a view, which would keep the whole image in memory, or change with its owner's array.
+    """
     voxels = foreground.voxels
     labels = set(map(int, values))
     if values.size == 1 and values[0] > _MAX_LABEL:
@@ -146,7 +152,7 @@ def _add_labels(segmentation: Segmentation, foreground: Volume, values: Array) -
         voxels = _rounded(voxels) != 0
         labels = {1}
     smallest_type = np.min_scalar_type(max(labels, default=0))
-    layer = Volume(_as_type(voxels, smallest_type), foreground.grid)
+    layer = Volume(_as_type(voxels, smallest_type, must_copy), foreground.grid)
     if foreground.voxels.dtype.kind == "f":  # rounding may have emptied its edges
         layer = layer.cropped()
     return _with_layer(segmentation, layer, labels)
@@ -225,10 +231,10 @@ def _legend_of_next_layer(segmentation: Segmentation) -> list[Segment]:
     return [segment for segment in segmentation.legend if segment.layer == index]
 
 
-def _as_type(voxels: Array, dtype: np.dtype[Any]) -> Array:
-    """A copy, rounded on the way, so that no second array of floats is made."""
+def _as_type(voxels: Array, dtype: np.dtype[Any], must_copy: bool) -> Array:
+    """Floats are rounded on the way, so that no second array of them is made."""
     if voxels.dtype.kind != "f":
-        return voxels.astype(dtype)
+        return voxels.astype(dtype, copy=must_copy)
     return np.rint(voxels, out=np.empty_like(voxels, dtype), casting="unsafe")
 
 

@@ -1,16 +1,19 @@
 """Turns regions that consist of segments into label arrays, as few and as small as will hold them."""
 
+import math
 from collections import defaultdict
 from collections.abc import Hashable
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import ndimage
 
 from ...geometry.grid import Grid
 from ...geometry.segmentation import Segment, Segmentation
-from ...geometry.volume import Volume, enclosing_grid
+from ...geometry.volume import enclosing_grid
 from .split import LabelPair, box_around
+
+# A box is measured in several copies, so past this size it pays to give each region a box of its own.
+_LARGE_BOX_VOXELS = 2**26
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -37,33 +40,38 @@ def label_pairs(
     """The regions hold every segment of the two masks."""
     groups = _groups_without_overlap(regions)
     if len(groups) == 1:
-        return (_paint(regions, reference, prediction, box_around(reference, prediction)),)
+        grid = box_around(reference, prediction)
+        if math.prod(grid.shape) <= _LARGE_BOX_VOXELS:
+            return (_paint(regions, reference, prediction, grid),)
     # Each gets its own box, or a hundred organs would take a hundred copies of the whole body.
-    reference_boxes = _boxes_of_segments(reference)
-    prediction_boxes = _boxes_of_segments(prediction)
     pairs = []
     for group in groups:
-        boxes = []
-        for region in group:
-            boxes += [reference_boxes[segment] for segment in region.reference]
-            boxes += [prediction_boxes[segment] for segment in region.prediction]
-        grid = enclosing_grid(prediction.name, reference.extent, boxes)
-        pairs.append(_paint(group, reference, prediction, grid))
+        for part, grid in _in_boxes(group, reference, prediction):
+            pairs.append(_paint(part, reference, prediction, grid))
     return tuple(pairs)
 
 
-def _boxes_of_segments(segmentation: Segmentation) -> dict[Segment, Volume]:
-    """A view of the box around each segment."""
-    by_layer = defaultdict(list)
-    for segment in segmentation.segments:
-        by_layer[segment.layer].append(segment)
-    boxes = {}
-    for index, segments in by_layer.items():
-        layer = segmentation.layers[index]
-        by_value = ndimage.find_objects(layer.voxels, max(segment.value for segment in segments))
-        for segment in segments:
-            boxes[segment] = layer.within(by_value[segment.value - 1])
-    return boxes
+def _in_boxes(
+    group: list[RegionSegments], reference: Segmentation, prediction: Segmentation
+) -> list[tuple[list[RegionSegments], Grid]]:
+    """The group in one box; or each region in its own, if that box is large and theirs are less in all."""
+    grid = _box_of(group, reference, prediction)
+    if math.prod(grid.shape) > _LARGE_BOX_VOXELS:
+        apart = [([region], _box_of([region], reference, prediction)) for region in group]
+        if sum(math.prod(own.shape) for _, own in apart) < math.prod(grid.shape):
+            return apart
+    return [(group, grid)]
+
+
+def _box_of(regions: list[RegionSegments], reference: Segmentation, prediction: Segmentation) -> Grid:
+    boxes = []
+    for region in regions:
+        for mask, segments in ((reference, region.reference), (prediction, region.prediction)):
+            for segment in segments:
+                layer = mask.layers[segment.layer]
+                if segment.value in layer.label_boxes:  # an unplaced one may have lost its voxel
+                    boxes.append(layer.within(layer.label_boxes[segment.value]))
+    return enclosing_grid(prediction.name, reference.extent, boxes)
 
 
 def _groups_without_overlap(regions: list[RegionSegments]) -> list[list[RegionSegments]]:
