@@ -100,9 +100,13 @@ def test_ranks_and_p_values_match_challengers(scheme):
 
     our_tests = rows_by(("task", "better", "worse"), table("out/significance.csv"))
     for theirs in table(DATA / "published/challenger-pvalues.csv"):
-        ours = our_tests[theirs["task"], theirs["better"], theirs["worse"]]
-        for column in ("p", "p_holm"):
-            assert float(ours[column]) == pytest.approx(float(theirs[column]), rel=1e-6), theirs
+        task, first, second = theirs["task"], theirs["better"], theirs["worse"]
+        if (task, first, second) in our_tests:
+            ours = [our_tests[task, first, second][column] for column in ("p", "p_holm")]
+        else:
+            ours = [our_tests[task, second, first][column] for column in ("p_reverse", "p_reverse_holm")]
+        expected = [float(theirs["p"]), float(theirs["p_holm"])]
+        assert list(map(float, ours)) == pytest.approx(expected, rel=1e-6), theirs
 
 
 def test_overlapping_layers_of_a_slicer_segmentation_stay_whole():

@@ -19,9 +19,11 @@ def bootstrap_draws(subjects: Array) -> Array:
     subject_count = int(subjects.max()) + 1
     # NumPy keeps this generator's stream the same in every version, and so published intervals.
     generator = np.random.RandomState(SEED)
-    drawn_subjects = generator.randint(subject_count, size=(DRAWS, subject_count), dtype=np.int32)
-    times_drawn = np.stack([np.bincount(draw, minlength=subject_count) for draw in drawn_subjects])
-    return times_drawn[:, subjects].astype(float)
+    draws = np.empty((DRAWS, len(subjects)), np.uint8)  # no subject is ever drawn hundreds of times
+    for draw in draws:
+        drawn_subjects = generator.randint(subject_count, size=subject_count, dtype=np.int32)
+        draw[:] = np.bincount(drawn_subjects, minlength=subject_count)[subjects]
+    return draws
 
 
 def interval(drawn_values: Array) -> Interval | None:

@@ -13,17 +13,24 @@ from .means import Mean
 from .permutation import smallest_permutation_p
 from .ranking import Analysis
 from .samples import OVERALL, SampleName
+from .subgroups import MOST_SUBGROUPS
 from .wilcoxon import ALPHA, smallest_p
 
 FEW_SUBJECTS = 10
 _MOST_NAMED = 5
 _MOST_REGIONS_NAMED = 20
 _CONSEQUENCE = "say little about other patients"
+_WITHOUT_PROTOCOL = (
+    "This goes by each case's mean over its regions. For the protocol's own ranking, with its subjects and "
+    "caps, give rank the results folder."
+)
 
 
 def table_cautions(analysis: Analysis) -> list[str]:
     """About the ranking of a user's own table."""
-    cautions = _few_subjects(analysis) + _powerless_tests(analysis)
+    cautions = _few_subjects(analysis) + _powerless_tests(analysis) + _columns_without_subgroups(analysis)
+    if analysis.board.is_from_a_run:
+        cautions.append(_WITHOUT_PROTOCOL)
     failing = [
         f"{standing.team} ({standing.failures})" for standing in analysis.standings if standing.failures
     ]
@@ -45,6 +52,7 @@ def evaluation_cautions(
         *(_small_means(results, analysis, means) or _few_subjects(analysis)),
         *_rare_regions(analysis, means, regions),
         *_powerless_tests(analysis),
+        *_columns_without_subgroups(analysis),
     ]
 
 
@@ -75,6 +83,15 @@ def _unused_limits(results: Results, regions: Sequence[str]) -> list[str]:
     return [
         f"The limits for {first_names(unmatched, _MOST_NAMED)} fit no scored region of any reference, and so "
         f"hold nothing back. The regions are {first_names(regions, _MOST_REGIONS_NAMED)}."
+    ]
+
+
+def _columns_without_subgroups(analysis: Analysis) -> list[str]:
+    if not analysis.too_varied_columns:
+        return []
+    return [
+        f"These columns make no subgroups, as they have over {MOST_SUBGROUPS} different values that are not "
+        f"all plain numbers: {', '.join(analysis.too_varied_columns)}."
     ]
 
 

@@ -55,10 +55,12 @@ class _Comparisons:
     failures: Array
 
 
-def compared_pairs(team_count: int) -> list[tuple[int, int]]:
+def compared_pairs(
+    team_count: int, most_with_all_pairs: int = MOST_TEAMS_WITH_ALL_PAIRS
+) -> list[tuple[int, int]]:
     """Places on the leaderboard, from 0. All pairs would grow with the square of the teams."""
     pairs = itertools.combinations(range(team_count), 2)
-    if team_count <= MOST_TEAMS_WITH_ALL_PAIRS:
+    if team_count <= most_with_all_pairs:
         return list(pairs)
     return [(first, second) for first, second in pairs if first == 0 or second - first <= NEIGHBOURS]
 

@@ -8,7 +8,7 @@ from ..results.region_table import region_rows
 from .cautions import evaluation_cautions
 from .differences import Difference, compare_teams
 from .false_alarms import FalseAlarms, count_false_alarms
-from .means import Mean, summarise
+from .means import Mean, summarise, summarise_some
 from .outlier_reasons import Outlier
 from .outliers import find_outliers
 from .overview import describe, overview
@@ -27,6 +27,7 @@ class Evaluation:
     results: Results
     analysis: Analysis
     means: dict[SampleName, Mean]
+    subgroup_means: dict[tuple[str, str], dict[SampleName, Mean]]  # overall ones, by column and subgroup
     regions: list[str]  # those that some reference has
     false_alarms: dict[tuple[str, str], FalseAlarms]  # by team and region
     outliers: list[Outlier]
@@ -44,10 +45,17 @@ class Evaluation:
         analysis = analyse(board, results.protocol.ranking.scheme)
         teams = [standing.team for standing in analysis.standings]
         regions = reference_regions(results)
+        cases = results.counted_cases()
+        subgroup_means = {}
+        for group in analysis.subgroups:
+            subgroup_means[group.column, group.name] = summarise_some(
+                samples, cases, board.subjects, group.positions
+            )
         return cls(
             results=results,
             analysis=analysis,
-            means=summarise(samples, results.counted_cases(), board.subjects),
+            means=summarise(samples, cases, board.subjects),
+            subgroup_means=subgroup_means,
             regions=regions,
             false_alarms=count_false_alarms(results),
             outliers=find_outliers(results),

@@ -20,6 +20,8 @@ from .bootstrap import SEED, Interval, interval
 WEIGHTED_DRAWS = 4000
 TAIL = 0.025  # what a 95 % interval leaves out at each end
 FEWEST_WITHOUT_BOUNDS = 10  # subjects. Fewer say too little of how far the values reach
+_MEANS_AT_ONCE = 256
+_SUBJECTS_AT_ONCE = 2000
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -33,18 +35,41 @@ class Scale:
 
 def mean_interval(statistics: Statistics, subjects: Array, scale: Scale) -> Interval | None:
     """The 95 % interval of one team's aggregate. `subjects` numbers each case's subject from 0."""
-    all_totals = np.bincount(subjects, weights=statistics.totals[0])
-    all_counts = np.bincount(subjects, weights=statistics.counts[0])
-    totals = all_totals[all_counts > 0]
-    counts = all_counts[all_counts > 0]
-    extremes = _extremes(totals / counts, scale)
-    if extremes is None:
-        return None
-    weights = _subject_weights(len(all_counts))[: len(counts)]
-    further_counts = _further_weights() * counts.mean()
-    further_totals = further_counts * np.repeat(extremes, WEIGHTED_DRAWS // 2)
-    drawn_means = (totals @ weights + further_totals) / (counts @ weights + further_counts)
-    return interval(np.clip(drawn_means, *extremes))
+    return mean_intervals(statistics, subjects, scale)[0]
+
+
+def mean_intervals(statistics: Statistics, subjects: Array, scale: Scale) -> list[Interval | None]:
+    """That of each team's aggregate."""
+    intervals = []
+    for first in range(0, len(statistics.totals), _MEANS_AT_ONCE):
+        teams = slice(first, first + _MEANS_AT_ONCE)
+        some = Statistics(totals=statistics.totals[teams], counts=statistics.counts[teams])
+        intervals += _mean_intervals(some, subjects, scale)
+    return intervals
+
+
+def _mean_intervals(statistics: Statistics, subjects: Array, scale: Scale) -> list[Interval | None]:
+    team_count = len(statistics.totals)
+    sums = np.zeros((2, team_count, int(subjects.max()) + 1))  # totals and counts; subjects without any last
+    bounded = {}
+    for team in range(team_count):
+        all_totals = np.bincount(subjects, weights=statistics.totals[team])
+        all_counts = np.bincount(subjects, weights=statistics.counts[team])
+        totals = all_totals[all_counts > 0]
+        counts = all_counts[all_counts > 0]
+        if extremes := _extremes(totals / counts, scale):
+            sums[:, team, : len(counts)] = totals, counts
+            bounded[team] = extremes, counts.mean()
+    intervals: list[Interval | None] = [None] * team_count
+    if not bounded:
+        return intervals
+    drawn_totals, drawn_counts = _weighted(sums)
+    for team, (extremes, usual_count) in bounded.items():
+        further_counts = _further_weights() * usual_count
+        further_totals = further_counts * np.repeat(extremes, WEIGHTED_DRAWS // 2)
+        drawn_means = (drawn_totals[team] + further_totals) / (drawn_counts[team] + further_counts)
+        intervals[team] = interval(np.clip(drawn_means, *extremes))
+    return intervals
 
 
 def median_interval(statistics: Statistics, subjects: Array) -> Interval | None:
@@ -87,8 +112,21 @@ def _extremes(subject_means: Array, scale: Scale) -> Interval | None:
     return max(lowest, least - span), min(highest, most + span)
 
 
+def _weighted(sums: Array) -> Array:
+    """From (..., subjects) to (..., draws). At once, very many subjects would take gigabytes."""
+    subject_count = sums.shape[-1]
+    if subject_count <= _SUBJECTS_AT_ONCE:
+        return sums @ _kept_weights(subject_count)
+    generator = np.random.RandomState(SEED)
+    drawn = np.zeros((*sums.shape[:-1], WEIGHTED_DRAWS))
+    for first in range(0, subject_count, _SUBJECTS_AT_ONCE):
+        block = sums[..., first : first + _SUBJECTS_AT_ONCE]
+        drawn += block @ generator.standard_exponential((block.shape[-1], WEIGHTED_DRAWS))
+    return drawn
+
+
 @functools.lru_cache(maxsize=1)
-def _subject_weights(subject_count: int) -> Array:
+def _kept_weights(subject_count: int) -> Array:
     """(subjects, draws). Exponential weights, once divided by their sum, are the Bayesian bootstrap's."""
     return np.random.RandomState(SEED).standard_exponential((subject_count, WEIGHTED_DRAWS))
 

@@ -4,8 +4,6 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from ..base.names import natural_order
-from ..cases.details import SUBJECT
 from ..geometry.grid import Array
 from ..protocols.protocol import MEAN_THEN_RANK, SchemeName
 from .aggregation import every_case_once
@@ -15,20 +13,24 @@ from .permutation import permutation_p_values
 from .schemes import SCHEMES, Rankings, rank_draws
 from .scoreboard import Scoreboard
 from .standings import Standing, list_standings
+from .subgroups import Divisions, divide_cases
 from .wilcoxon import holm, p_values
 
-_MOST_SUBGROUPS = 20  # a column of more different values, such as a date or a comment, makes none
 _MOST_CASES_DROPPED_IN_TURN = 2000  # the work grows with the square of the count
 
 
 @dataclass(frozen=True, kw_only=True)
 class Subgroup:
-    """The ranking on those cases that have `name` in one column of their details."""
+    """The ranking on those cases whose details have `name`, or a number in that range, in one column."""
 
     column: str
     name: str
-    cases: int
+    positions: list[int]  # of its cases, among all that count
     standings: list[Standing]
+
+    @property
+    def cases(self) -> int:
+        return len(self.positions)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -46,6 +48,7 @@ class Analysis:
     p_holm: dict[str, Array] = field(default_factory=dict)
     decisive_cases: dict[str, list[str]] | None = None  # the winners without that case; none if not tried
     subgroups: list[Subgroup] = field(default_factory=list)
+    too_varied_columns: list[str] = field(default_factory=list)  # of the cases' details, to make subgroups
 
     @property
     def is_tested_by_permutation(self) -> bool:
@@ -71,6 +74,7 @@ def analyse(board: Scoreboard, scheme: SchemeName = MEAN_THEN_RANK) -> Analysis:
         unadjusted[criterion.key] = tests[0]
         adjusted[criterion.key] = holm(tests)[0]
 
+    divisions = divide_cases(board)
     return Analysis(
         board=board,
         scheme=scheme,
@@ -82,7 +86,8 @@ def analyse(board: Scoreboard, scheme: SchemeName = MEAN_THEN_RANK) -> Analysis:
         p=unadjusted,
         p_holm=adjusted,
         decisive_cases=_decisive_cases(board, scheme, _winners(board, full.ranks[0])),
-        subgroups=_subgroups(board, scheme),
+        subgroups=_subgroups(board, scheme, divisions),
+        too_varied_columns=divisions.too_varied,
     )
 
 
@@ -135,33 +140,12 @@ def _ranks_without_each_case(board: Scoreboard, scheme: SchemeName) -> Array:
     return np.concatenate([_rank_all_cases(part, scheme).ranks for part in parts])
 
 
-def _subgroups(board: Scoreboard, scheme: SchemeName) -> list[Subgroup]:
+def _subgroups(board: Scoreboard, scheme: SchemeName, divisions: Divisions) -> list[Subgroup]:
     subgroups = []
-    for column in _detail_columns(board):
-        groups = _group_cases(board, column)
-        if column == SUBJECT or not 1 < len(groups) <= _MOST_SUBGROUPS:
-            continue
-        for name in sorted(groups, key=natural_order):
-            part = board.of_cases(groups[name])
+    for column, groups in divisions.by_column.items():
+        for name, positions in groups.items():
+            part = board.of_cases(positions)
             full = _rank_all_cases(part, scheme)
             standings = list_standings(part, SCHEMES[scheme], full, _rank_bootstrap(part, scheme))
-            subgroups.append(Subgroup(column=column, name=name, cases=len(part.cases), standings=standings))
+            subgroups.append(Subgroup(column=column, name=name, positions=positions, standings=standings))
     return subgroups
-
-
-def _detail_columns(board: Scoreboard) -> list[str]:
-    """In the order in which they first occur."""
-    columns: list[str] = []
-    for details in board.details.values():
-        columns += details
-    return list(dict.fromkeys(columns))
-
-
-def _group_cases(board: Scoreboard, column: str) -> dict[str, list[int]]:
-    """The positions of the cases, by what that column says of them."""
-    groups: dict[str, list[int]] = {}
-    for position, case in enumerate(board.cases):
-        details = board.details.get(case, {})
-        name = details.get(column) or "not given"
-        groups.setdefault(name, []).append(position)
-    return groups

@@ -29,16 +29,19 @@ def overall_criterion(key: str, results: Results, samples: Samples) -> Criterion
 
 
 def mean_rank_criterion(results: Results, samples: Samples) -> Criterion:
-    """Ranks the teams in each case, region and metric, and averages each case's ranks."""
+    """Ranks the teams in each case, region and metric, and averages each case's ranks.
+
+    A case has one such value, and so at most one penalty, however many lesions or regions it misses.
+    """
     protocol = results.protocol
     ranks = []
     penalties = []
     for region in protocol.whole_regions or [OVERALL]:
         criteria = [_criterion(key, region, results, samples) for key in protocol.ranking.by]
         ranks += [criterion.case_ranks for criterion in criteria]
-        penalties.append(np.max([criterion.penalties for criterion in criteria], axis=0))
+        penalties += [criterion.penalties for criterion in criteria]
     mean_ranks = Criterion.of_ranks(MEAN_RANK, np.mean(ranks, axis=0))
-    return replace(mean_ranks, penalties=np.sum(penalties, axis=0))
+    return replace(mean_ranks, penalties=np.any(penalties, axis=0).astype(int))
 
 
 def tie_break_criterion(results: Results, samples: Samples) -> Criterion | None:

@@ -54,6 +54,14 @@ class Sample:
         else:
             self.by_case.setdefault(case, []).append(observation)
 
+    def of_cases(self, chosen: Sequence[int]) -> "Sample":
+        """With the cases numbered anew, in that order."""
+        positions = {case: position for position, case in enumerate(chosen)}
+        return Sample(
+            by_case={positions[case]: found for case, found in self.by_case.items() if case in positions},
+            cases_without_value=[positions[case] for case in self.cases_without_value if case in positions],
+        )
+
     def statistics(self, case_count: int, *, with_penalties: bool = True) -> Statistics:
         """As statistics of a single team."""
         totals = np.zeros((1, case_count))

@@ -18,7 +18,7 @@ from .criterion import Criterion, min_ranks
 from .scoreboard import Scoreboard
 from .wilcoxon import ALPHA, holm, p_values
 
-_CELLS_AT_ONCE = 2**22  # of draws x teams x teams
+_CELLS_AT_ONCE = 2**22  # of draws x teams x teams, or of draws x cases
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -62,20 +62,20 @@ def rank_draws(board: Scoreboard, scheme_name: SchemeName, draws: Array) -> Rank
     if scheme.statistic == "tests":
         draws = draws[:, board.first_cases]
         board = board.of_subjects()
-    draws_at_once = max(_CELLS_AT_ONCE // len(board.teams) ** 2, 1)
+    draws_at_once = max(_CELLS_AT_ONCE // max(len(board.teams) ** 2, case_draws.shape[1]), 1)
     pieces = [slice(first, first + draws_at_once) for first in range(0, len(draws), draws_at_once)]
     merits = {}
     aggregates = {}
     rank_sums = np.zeros((len(draws), len(board.teams)), int)
     for criterion in board.criteria:
         aggregated = scheme.aggregated(criterion)
-        merit = np.concatenate([scheme.merit(aggregated, draws[piece]) for piece in pieces])
+        merit = np.concatenate([scheme.merit(aggregated, draws[piece].astype(float)) for piece in pieces])
         merits[criterion.key] = merit
         aggregates[criterion.key] = scheme.aggregate(merit, criterion)
         rank_sums += np.concatenate([min_ranks(merit[piece]) for piece in pieces])
     order = rank_sums
     if tie_break:
-        merit = _mean(tie_break, case_draws)
+        merit = _mean(tie_break, case_draws.astype(float))
         merits[tie_break.key] = merit
         aggregates[tie_break.key] = SCHEMES[MEAN_THEN_RANK].aggregate(merit, tie_break)
         tie_ranks = np.concatenate([min_ranks(merit[piece]) for piece in pieces])

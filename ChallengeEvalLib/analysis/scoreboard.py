@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -21,8 +22,9 @@ class Scoreboard:
     tie_break: Criterion | None = None  # its mean decides between teams of equal rank
     details: dict[str, dict[str, str]] = field(default_factory=dict)  # by case: its subject and subgroups
     unused_columns: tuple[str, ...] = ()  # of a table: those that describe no case
+    is_from_a_run: bool = False  # read from scores.csv or regions.csv, which lack the protocol
 
-    @property
+    @cached_property
     def subjects(self) -> Array:
         """Each case's subject, numbered from 0. A case without one is its own."""
         numbers: dict[tuple[str, str], int] = {}

@@ -9,7 +9,7 @@ from ..protocols.protocol import MEAN_THEN_RANK
 from .aggregation import Statistics, every_case_once
 from .bootstrap import Interval
 from .criterion import Criterion
-from .intervals import mean_interval, median_interval
+from .intervals import mean_intervals, median_interval
 from .means import Basis
 from .rank_intervals import rank_intervals
 from .schemes import SCHEMES, Rankings, Scheme
@@ -66,17 +66,15 @@ def list_standings(
 def _intervals(criterion: Criterion, scheme: Scheme, subjects: Array) -> list[Interval | None]:
     """By team. A share of opponents beaten has none: it grows with the cases, and so estimates nothing."""
     aggregated = scheme.aggregated(criterion)
+    if scheme.statistic == "mean":
+        intervals = mean_intervals(aggregated.statistics, subjects, aggregated.scale)
+        return [None if aggregated.has_failed[team].any() else found for team, found in enumerate(intervals)]
+    if scheme.statistic == "tests":
+        return [None] * len(aggregated.has_failed)
     totals = np.where(aggregated.has_failed, -aggregated.sign * np.inf, aggregated.statistics.totals)
-    intervals = []
-    for team, has_failed in enumerate(aggregated.has_failed):
-        statistics = Statistics(totals=totals[[team]], counts=aggregated.statistics.counts[[team]])
-        if scheme.statistic == "median":
-            intervals.append(median_interval(statistics, subjects))
-        elif scheme.statistic == "mean" and not has_failed.any():
-            intervals.append(mean_interval(statistics, subjects, aggregated.scale))
-        else:
-            intervals.append(None)
-    return intervals
+    counts = aggregated.statistics.counts
+    of_teams = [Statistics(totals=totals[[team]], counts=counts[[team]]) for team in range(len(totals))]
+    return [median_interval(statistics, subjects) for statistics in of_teams]
 
 
 def _bases(criterion: Criterion, scheme: Scheme, aggregates: Array) -> list[Basis]:

@@ -1,6 +1,7 @@
 """Rank saved results, or any table of values, with intervals and significance."""
 
 import argparse
+import itertools
 from pathlib import Path
 from typing import get_args
 
@@ -14,7 +15,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "source",
         metavar="RESULTS_DIR|TABLE",
-        help="a table, as CSV or .xlsx, has team, case, value, and optionally task and subject",
+        help="a table, as CSV or .xlsx, has team, case, value, and optionally task and subject; "
+        "scores.csv and regions.csv work too",
     )
     add_out(parser)
     *schemes, last_scheme = get_args(SchemeName)
@@ -73,10 +75,11 @@ def _rank_results(source: Path, out: Path, options: argparse.Namespace) -> None:
 
 
 def _rank_table(table: Path, out: Path, options: argparse.Namespace) -> None:
+    from ..analysis.cautions import table_cautions
     from ..api import rank_table
     from ..report.numbers import table_column
-    from .printing import say
-    from .summary import print_standings
+    from .printing import say, warn
+    from .summary import print_leaderboard
 
     analyses = rank_table(
         table,
@@ -88,4 +91,8 @@ def _rank_table(table: Path, out: Path, options: argparse.Namespace) -> None:
     for task, analysis in analyses.items():
         if task:
             say(task)
-        print_standings(analysis, [table_column(analysis, title="Aggregate")])
+        print_leaderboard(analysis, [table_column(analysis, title="Aggregate")])
+    cautions = {task: table_cautions(analysis) for task, analysis in analyses.items()}
+    for caution in dict.fromkeys(itertools.chain(*cautions.values())):
+        tasks = [task for task, of_task in cautions.items() if caution in of_task]
+        warn(caution if len(tasks) == len(analyses) else f"{', '.join(tasks)}: {caution}")

@@ -11,7 +11,7 @@ from ..metrics.catalogue import METRICS
 from ..protocols.acceptance import limits_of
 from ..protocols.protocol import Protocol
 from ..report.limit_tables import LIMITS_TABLE
-from ..report.numbers import column, summary_columns
+from ..report.numbers import mean_column, summary_columns
 from ..report.paper.tables import NAME_COLUMNS, StructureRow, structure_rows, table_of
 from ..results.acceptance import check_region, pair_passes
 from ..results.record import PairResult, RegionResult
@@ -26,7 +26,7 @@ def print_structures(evaluation: Evaluation) -> None:
     """As much of the table by structure as fits a screen: then one metric, one team, and its weakest."""
     protocol = evaluation.results.protocol
     columns = summary_columns(protocol)
-    leading = [column(protocol.ranking.by[0])]
+    leading = [mean_column(protocol.ranking.by[0])]
     teams = evaluation.teams
     has_one_team = len(teams) == 1
     rows = structure_rows(evaluation, teams, columns if has_one_team else leading)

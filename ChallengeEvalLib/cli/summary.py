@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from ..analysis.cautions import table_cautions
 from ..analysis.evaluation import Evaluation
 from ..analysis.means import Basis, Mean
 from ..analysis.ranking import Analysis
@@ -37,7 +36,7 @@ def print_evaluation(evaluation: Evaluation, *, with_findings: bool) -> None:
         _print_regions(results.pairs[0], results.protocol)
     if evaluation.analysis.standings:
         if len(results.teams) > 1:
-            _print_leaderboard(evaluation.analysis, ranked_columns(results.protocol))
+            print_leaderboard(evaluation.analysis, ranked_columns(results.protocol))
         if len(results.counted_cases()) > 1:
             print_structures(evaluation)
         if len(results.teams) == 1:
@@ -70,13 +69,7 @@ def print_advice_on_missing(results: Results) -> None:
         )
 
 
-def print_standings(analysis: Analysis, columns: Sequence[Column]) -> None:
-    """Prints the ranking of a user's own table, and any warning about it."""
-    _print_leaderboard(analysis, columns)
-    _print_cautions(table_cautions(analysis))
-
-
-def _print_leaderboard(analysis: Analysis, columns: Sequence[Column]) -> None:
+def print_leaderboard(analysis: Analysis, columns: Sequence[Column]) -> None:
     has_intervals = analysis.drawn_ranks is not None
     headings = ["Rank", "Team"]
     for column in columns:

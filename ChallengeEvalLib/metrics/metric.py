@@ -32,6 +32,7 @@ class Metric:
     needs_reference: bool = False  # then a spurious region has no value, as there was nothing to find
     needs_lesions: bool = False  # it follows the lesion rules
 
+    is_count: bool = False  # then its mean is titled "per case", so as not to pass for a total
     lowest: float = 0.0  # of all possible values
     unit: str = ""
     decimals: int = 3
@@ -129,5 +130,6 @@ def lesion_error_count(
         failure_ranks_last=True,
         when_both_empty=0.0,
         needs_lesions=True,
+        is_count=True,
         decimals=1,
     )

@@ -173,6 +173,20 @@ def _summary_rows(evaluation: Evaluation) -> Rows:
         )
 
 
+def _subgroup_mean_rows(evaluation: Evaluation) -> Rows:
+    yield (
+        *("column", "subgroup", "team", "metric", "mean", "mean_low", "mean_high", "sd", "median"),
+        *(*BASIS_HEADINGS, "failures", "subjects"),
+    )
+    for (column, subgroup), means in evaluation.subgroup_means.items():
+        for name, mean in means.items():
+            yield (
+                *(column, subgroup, name.team, name.metric),
+                *(mean.value, *interval_cells(mean.interval), mean.sd, mean.median),
+                *(*basis_cells(mean), mean.failures, mean.subjects),
+            )
+
+
 def _difference_rows(evaluation: Evaluation) -> Rows:
     yield (
         *("first", "second", "region", "metric", "mean_difference", "low", "high", "p", "p_holm", "n"),
@@ -206,6 +220,7 @@ EVALUATION_TABLES: dict[str, Callable[[Evaluation], Rows]] = {
     FINDINGS_TABLE: _finding_rows,
     "leaderboard.csv": _leaderboard_rows,
     "summary.csv": _summary_rows,
+    "subgroup-means.csv": _subgroup_mean_rows,
     "differences.csv": _difference_rows,
     "outliers.csv": _outlier_rows,
 }

@@ -82,6 +82,14 @@ def column(key: str) -> Column:
     )
 
 
+def mean_column(key: str) -> Column:
+    """The column of its mean over cases."""
+    plain = column(key)
+    if key in METRICS and METRICS[key].is_count:
+        return replace(plain, title=f"{plain.title} per case")
+    return plain
+
+
 def recorded_columns(protocol: Protocol) -> list[Column]:
     """Every value that a region has in the record."""
     return [column(key) for key in protocol.recorded_metrics]
@@ -89,7 +97,7 @@ def recorded_columns(protocol: Protocol) -> list[Column]:
 
 def summary_columns(protocol: Protocol) -> list[Column]:
     """What a team is summed up by: the score, if there is one, and then every metric that was asked for."""
-    columns = [column(key) for key in dict.fromkeys([*protocol.metrics, *protocol.extra_metrics])]
+    columns = [mean_column(key) for key in dict.fromkeys([*protocol.metrics, *protocol.extra_metrics])]
     if protocol.score:
         return [SCORE_COLUMN, *columns]
     return columns
@@ -118,7 +126,7 @@ def criterion_columns(protocol: Protocol) -> list[Column]:
     columns = []
     for key in protocol.ranking.by:
         if scheme == MEAN_THEN_RANK:
-            columns.append(_as_headline(column(key), protocol))
+            columns.append(_as_headline(mean_column(key), protocol))
         else:
             columns.append(aggregate_column(column(key), scheme))
     return columns

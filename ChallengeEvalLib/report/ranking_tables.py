@@ -3,10 +3,10 @@
 Each takes the analysis of every task, by the task's name.
 """
 
-import itertools
 from collections.abc import Callable
 
 from ..analysis.bootstrap import Interval
+from ..analysis.differences import compared_pairs
 from ..analysis.means import Basis
 from ..analysis.ranking import Analysis, Subgroup
 from ..analysis.standings import Standing
@@ -14,6 +14,7 @@ from .spreadsheets import Rows
 
 RANKING_TABLE = "ranking.csv"  # a record has its leaderboard instead
 BASIS_HEADINGS = ("count", "penalties", "without_penalties")
+_MOST_TEAMS_WITH_ALL_TESTS = 50
 
 
 def interval_cells(interval: Interval | None) -> tuple[float | None, float | None]:
@@ -65,22 +66,25 @@ def ranking_rows(analyses: dict[str, Analysis]) -> Rows:
 
 
 def _significance_rows(analyses: dict[str, Analysis]) -> Rows:
-    yield "task", "metric", "better", "worse", "p", "p_holm"
+    yield "task", "metric", "better", "worse", "p", "p_holm", "p_reverse", "p_reverse_holm"
     for task, analysis in analyses.items():
         for key in analysis.p:
             yield from _tests_of_criterion(task, analysis, key)
 
 
 def _tests_of_criterion(task: str, analysis: Analysis, key: str) -> Rows:
+    """Each pair once. The better team is the one that the test favours, or else the higher ranked."""
     teams = analysis.board.teams
-    for better, worse in itertools.permutations(range(len(teams)), 2):
+    ranked = [teams.index(standing.team) for standing in analysis.standings]
+    p, p_holm = analysis.p[key], analysis.p_holm[key]
+    for higher, lower in compared_pairs(len(ranked), _MOST_TEAMS_WITH_ALL_TESTS):
+        better, worse = ranked[higher], ranked[lower]
+        if p[worse, better] < p[better, worse]:
+            better, worse = worse, better
         yield (
-            task,
-            key,
-            teams[better],
-            teams[worse],
-            float(analysis.p[key][better, worse]),
-            float(analysis.p_holm[key][better, worse]),
+            *(task, key, teams[better], teams[worse]),
+            *(float(p[better, worse]), float(p_holm[better, worse])),
+            *(float(p[worse, better]), float(p_holm[worse, better])),
         )
 
 

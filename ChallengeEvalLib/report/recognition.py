@@ -41,6 +41,7 @@ _BEGINNINGS = {
     "lesion-summary.csv": "team,region,metric,from_mm3,below_mm3,",
     "significance.csv": "task,metric,better,worse,p,p_holm",
     "subgroups.csv": "task,column,subgroup,cases,team,rank,",
+    "subgroup-means.csv": "column,subgroup,team,metric,mean,mean_low,",
     "decisive-cases.csv": "task,case,winners_without_it",
     RANKING_TABLE: "task,team,aggregate,rank,aggregate_low,",
     OUTDATED_NOTICE: NOTICE_HEADING,

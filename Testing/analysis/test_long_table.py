@@ -26,6 +26,17 @@ def test_a_row_left_out_of_a_table_is_the_worst_value():
     assert "count as the worst" in Path("out/report.html").read_text(encoding="utf-8")
 
 
+def test_each_pair_is_tested_in_one_row_with_the_better_team_first():
+    rows = [
+        f"{team},{case},{case + lead}" for team, lead in {"a": 0, "b": 2, "c": 1}.items() for case in range(8)
+    ]
+    Path("t.csv").write_text("\n".join(["team,case,value", *rows]))
+    assert command("rank", "t.csv", "--out", "out", "--no-report") == 0
+    tests = table("out/significance.csv")
+    assert [row["better"] + row["worse"] for row in tests] == ["bc", "ba", "ca"]
+    assert all(float(row["p"]) < 0.05 and float(row["p_reverse"]) > 0.95 for row in tests)
+
+
 def test_each_task_has_its_own_teams_and_cases():
     boards = read("task,team,case,value", "T10,a,c1,1", "T9,b,c10,2", "T9,b,c9,3")
     assert list(boards) == ["T9", "T10"]

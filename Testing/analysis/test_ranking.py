@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from ChallengeEvalLib.analysis.bootstrap import bootstrap_draws
+from ChallengeEvalLib.analysis.cautions import table_cautions
 from ChallengeEvalLib.analysis.criterion import Criterion
 from ChallengeEvalLib.analysis.ranking import analyse
 from support.records import board
@@ -122,8 +123,31 @@ def test_subgroups_come_in_natural_order_and_leave_no_case_out():
 
 @pytest.mark.parametrize(("names", "subgroups"), [(1, 0), (2, 2), (20, 20), (21, 0)])
 def test_a_column_makes_subgroups_if_it_has_from_2_to_20_values(names, subgroups):
-    details = column("Site", *map(str, range(names)))
+    details = column("Site", *(f"site {number}" for number in range(names)))
     assert len(analyse(board(np.ones((1, names)), details)).subgroups) == subgroups
+
+
+@pytest.mark.parametrize(
+    ("cells", "groups"),
+    [
+        (
+            [*map(str, range(30, 0, -1)), "", "NA"],
+            {"1 to 10": 10, "11 to 20": 10, "21 to 30": 10, "not given": 2},
+        ),
+        (["0,5", "-1", "10", "9,25", "2", "3"], {"-1 to 0,5": 2, "2 to 3": 2, "9,25 to 10": 2}),
+        ([*map(str, range(25)), *["100"] * 75], {"0 to 24": 25, "100": 75}),
+        ([*"123456"] * 2, dict.fromkeys("123456", 2)),
+    ],
+)
+def test_a_measurement_is_split_into_thirds_and_a_code_is_not(cells, groups):
+    subgroups = analyse(board(np.ones((1, len(cells))), column("Age", *cells))).subgroups
+    assert {group.name: group.cases for group in subgroups} == groups
+
+
+def test_a_column_that_makes_no_subgroups_is_named():
+    analysis = analyse(board(np.ones((1, 21)), column("Age", *map(str, range(20)), "90+")))
+    assert not analysis.subgroups
+    assert "not all plain numbers: Age." in table_cautions(analysis)[-1]
 
 
 def test_subjects_are_no_subgroups():

@@ -6,7 +6,8 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from ChallengeEvalLib.analysis.aggregation import every_case_once
+from ChallengeEvalLib.analysis import intervals
+from ChallengeEvalLib.analysis.aggregation import Statistics, every_case_once
 from ChallengeEvalLib.analysis.bootstrap import bootstrap_draws, interval, kendall_taus
 from ChallengeEvalLib.analysis.wilcoxon import holm, p_values
 
@@ -60,6 +61,24 @@ def test_wilcoxons_test_equals_scipys_in_both_directions():
             merit[first], merit[second], alternative="greater", correction=True, method="approx"
         )
         assert found[first, second] == pytest.approx(expected.pvalue)
+
+
+def test_many_pairs_and_draws_are_tested_in_pieces_that_join_up():
+    merit = np.random.default_rng(2).integers(0, 30, (20, 200)).astype(float)
+    draws = bootstrap_draws(np.arange(200))[:170]
+    for found, draw in [(p_values(merit, draws)[-1], draws[-1]), (p_values(merit, draws[:1])[0], draws[0])]:
+        first, second = merit[-2:].repeat(draw, axis=1)
+        expected = stats.wilcoxon(first, second, alternative="greater", correction=True, method="approx")
+        assert found[-2, -1] == pytest.approx(expected.pvalue)
+
+
+def test_the_weights_of_many_subjects_give_the_same_intervals_in_blocks(monkeypatch):
+    statistics = Statistics(totals=np.random.default_rng(3).random((3, 25)), counts=np.ones((3, 25)))
+    arguments = statistics, np.arange(25), intervals.Scale()
+    at_once = intervals.mean_intervals(*arguments)
+    monkeypatch.setattr(intervals, "_SUBJECTS_AT_ONCE", 7)
+    monkeypatch.setattr(intervals, "_MEANS_AT_ONCE", 2)
+    assert np.allclose(intervals.mean_intervals(*arguments), at_once, rtol=1e-12, atol=0)
 
 
 def test_equal_teams_do_not_beat_each_other_but_may_beat_a_third():

@@ -38,6 +38,14 @@ def page(name="report.html"):
     return Path("out", name).read_text(encoding="utf-8")
 
 
+def test_a_mean_count_is_titled_as_one_and_a_mean_rank_counts_cases_as_its_penalties(study, capsys):
+    save("a/c3.nii.gz", cubes(SMALL, STRAY), **MILLIMETRE)
+    evaluate("--protocol", "brats23", "--no-report")
+    assert "Missed lesions per case: " in capsys.readouterr().out
+    [standing] = table("out/leaderboard.csv")
+    assert (standing["mean_rank_count"], standing["mean_rank_penalties"]) == ("3", "3")
+
+
 def test_each_lesion_has_a_row_also_where_the_file_is_missing(study):
     evaluate("--protocol", lesion_protocol(), "--no-report")
     rows = [" ".join(list(row.values())[1:5]) for row in table("out/lesions.csv")]

@@ -80,6 +80,10 @@ def test_the_leaderboard_and_its_subgroups_count_values_and_penalties(capsys):
     last_in_site_b = table("out/subgroups.csv")[-1]
     assert last_in_site_b["count"] == "2"
     assert last_in_site_b["penalties"] == "1"
+    means = {(row["subgroup"], row["team"], row["metric"]): row for row in table("out/subgroup-means.csv")}
+    assert float(means["B", "b", "dice"]["mean"]) == pytest.approx(float(last_in_site_b["aggregate"]))
+    assert float(means["B", "b", "hd95_mm"]["without_penalties"]) == pytest.approx(3)
+    assert means["A", "b", "hd95_mm"]["count"] == "1"
 
 
 def test_a_pair_that_the_program_failed_on_is_said_to_need_a_look(capsys):

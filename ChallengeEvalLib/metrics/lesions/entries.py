@@ -41,7 +41,7 @@ LESION_METRICS = (
         unit="mm",
         decimals=2,
     ),
-    replace(_FOUND, needs_lesions=True),
+    replace(_FOUND, needs_lesions=True, is_count=True),
     lesion_error_count(
         "lesion_fp", "False lesions", "the number of predicted lesions that match none", formulas.false_count
     ),
