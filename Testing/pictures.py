@@ -1,6 +1,5 @@
-"""Makes the manual's pictures from the demo: PATH_TO_SLICER. It also needs chromium."""
+"""Makes the manual's pictures from the demo: PATH_TO_SLICER. It also needs Chromium and its driver."""
 
-import subprocess
 import sys
 import tempfile
 from pathlib import Path
@@ -9,7 +8,7 @@ from PIL import Image
 
 from ChallengeEvalLib.demo import make_demo
 from desktop.launching import ROOT, Slicer
-from support.browser import chromium
+from support.browser import started
 
 FOLDER = ROOT / "docs" / "pictures"
 
@@ -20,9 +19,9 @@ def main(executable, work):
     status, output = Slicer(executable, work).run_steps("desktop.posing", "pose")
     if status:
         sys.exit(output)
-    options = "--hide-scrollbars", "--window-size=1240,1750", f"--screenshot={work / 'report.png'}"
-    report = work / "challenge-eval-demo/spine/results/report.html"
-    subprocess.run(chromium(work, *options, report.as_uri()), check=True, capture_output=True)
+    with started("chromium", work) as browser:
+        browser.open(work / "challenge-eval-demo/spine/results/report.html", width=1240, height=1000)
+        browser.screenshot(work / "report.png")
     for name in ("review", "audit", "report"):
         Image.open(work / f"{name}.png").convert("RGB").save(FOLDER / f"{name}.webp", quality=88, method=6)
     screenshot = ROOT / "Resources/ExtensionsIndex/screenshot.jpg"

@@ -72,7 +72,7 @@ def page(name):
 def table_after(html, marker):
     """The text of each cell in the first table that follows the marker, without the small print."""
     table_html = html.split(marker)[1].split("</table>")[0]
-    table_html = re.sub(r"<small.*?</small>", "", table_html)
+    table_html = re.sub(r"<small.*?</small>", "", table_html, flags=re.DOTALL)
     rows = []
     for row in table_html.split("<tr>")[1:]:
         cells = re.findall(r"<t[hd]\b.*?</t[hd]>", row)
@@ -81,7 +81,7 @@ def table_after(html, marker):
 
 
 def embedded_box_plot():
-    pattern = r'<img src="data:image/svg\+xml;base64,([^"]+)" alt="box-miss_rate">'
+    pattern = r'<img src="data:image/svg\+xml;base64,([^"]+)" alt="Plot: Miss rate[^"]*better">'
     [encoded] = re.findall(pattern, page("report.html"))
     return base64.b64decode(encoded).decode()
 
@@ -152,9 +152,9 @@ def test_the_team_page_has_its_heading_unit_and_decimals():
     assert "<small>Miss rate (‰)</small><b>333.3333</b>" in team_page
     assert table_after(team_page, "<h2>Cases</h2>") == [
         ["Case", "Region", "Status", "Miss rate (‰)"],
-        ["c1", "1", "ok", "0.0000"],
-        ["c2", "1", "ok", "0.0000"],
-        ["c3", "1", "missing", "1000.0000"],
+        ["c1", "Label 1", "ok", "0.0000"],
+        ["c2", "Label 1", "ok", "0.0000"],
+        ["c3", "Label 1", "missing", "1000.0000"],
     ]
 
 

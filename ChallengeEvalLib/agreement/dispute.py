@@ -9,7 +9,9 @@ from scipy import ndimage
 
 from ..geometry.grid import Array
 from ..geometry.volume import Volume, enclosing_grid
-from ..scoring.thumbnail import Thumbnail, draw, outline, shown_axis, square_slice
+from ..scoring.pictures.outlines import outline
+from ..scoring.pictures.slices import shown_axis, square_slice
+from ..scoring.pictures.thumbnail import Backdrop, Thumbnail, draw
 from .aligning import AlignedCase
 from .record import Dispute
 
@@ -75,7 +77,7 @@ def draw_dispute(case: AlignedCase, dispute: Dispute, image: Volume | None, plan
         mask = reader.get(dispute.region)
         outlines[name] = outline(shown.picture_of(mask.voxels, mask.grid)) if mask else ""
     return DisputedSlice(
-        picture=draw(shown, dispute.region, ("", ""), dispute.lps_mm, image, _MOST_PIXELS),
+        picture=draw(shown, dispute.region, dispute.lps_mm, Backdrop(image, shown, _MOST_PIXELS)),
         outlines=outlines,
         fill=_lines_along_rows(shown.picture_of(disputed.voxels, disputed.grid)),
     )

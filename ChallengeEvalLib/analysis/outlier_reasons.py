@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from ..base.findings import Code
 from ..results.record import PairResult
+from ..results.wording import Place
 
 # The title of each reason, from the most suspicious down.
 REASONS = {
@@ -19,7 +20,7 @@ REASONS = {
     "false-lesion": "False lesion",
     "missed-piece": "Missed piece",
     "island": "Good overlap, large distance",
-    "beyond-iqr": "Beyond 1.5 IQR",
+    "beyond-iqr": "Far from the team's usual",
 }
 REASON_OF_CODE = {
     Code.INVERTED.key: "inverted",
@@ -43,12 +44,17 @@ class Outlier:
 
     team: str = ""  # empty where the reference is in doubt
     case: str = ""  # empty where it concerns several
-    region: str = ""
+    place: Place | None = None  # of the error in `example` that the explanation is about
     reason: str  # a key of REASONS
     explanation: str
     example: PairResult  # the pair to look at
     other_teams: tuple[str, ...] = ()
     size: float  # orders the outliers of one reason
+
+    @property
+    def region(self) -> str:
+        """Empty where it concerns several cases."""
+        return self.place.region if self.place and self.case else ""
 
 
 def most_suspicious_first(outliers: list[Outlier]) -> list[Outlier]:

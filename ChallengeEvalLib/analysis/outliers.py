@@ -5,9 +5,10 @@ from collections.abc import Sequence
 from statistics import fmean
 
 from ..results.record import PairResult, Results
+from ..results.wording import telling_place
 from .consensus import Consensus, audited_dice, find_consensus
 from .outlier_reasons import REASON_OF_CODE, Outlier, most_suspicious_first
-from .pair_outliers import diagnoses_of, find_pair_outliers, worst_region_name
+from .pair_outliers import diagnoses_of, find_pair_outliers, place_of_finding
 
 _FAULTY_SHARE = 0.8  # of a team's cases, for an export fault
 _FEWEST_FAULTY_CASES = 2
@@ -56,7 +57,7 @@ def _suspect_reference(consensus: Consensus, team_count: int) -> Outlier:
     )
     return Outlier(
         case=consensus.case,
-        region=worst_region_name(example),
+        place=telling_place(example.regions),
         reason="suspect-reference",
         explanation=explanation,
         example=example,
@@ -77,6 +78,7 @@ def _copies_of_reference(pairs_by_team: _PairsByTeam) -> list[Outlier]:
             reason="copy-of-reference",
             explanation=f"Every scored voxel equals the reference's in {_list_cases(copies, len(pairs))}.",
             example=copies[0],
+            place=telling_place(copies[0].regions),
             size=len(copies),
         )
         outliers.append(outlier)
@@ -104,6 +106,7 @@ def _identical_submissions(results: Results) -> list[Outlier]:
             reason="identical-submissions",
             explanation=f"The same voxels as {', '.join(others)} in {cases}.",
             example=pairs[0],
+            place=telling_place(pairs[0].regions),
             other_teams=tuple(others),
             size=len(pairs),
         )
@@ -143,15 +146,18 @@ def _export_fault(pairs: Sequence[PairResult], failed: Sequence[PairResult]) -> 
     viewable = [pair for pair in failed if pair.status == "ok"]
     example = min(viewable or failed, key=audited_dice)
     explanation = f"{len(failed)} of {len(pairs)} cases fail, which points to how the files were exported."
+    place = telling_place(example.regions)
     for finding in example.findings:
         if finding.severity == "error" or finding.code in REASON_OF_CODE:
             explanation += f" {finding.message}"
+            place = place_of_finding(example, finding)
             break
     return Outlier(
         team=example.team,
         reason="export-fault",
         explanation=explanation,
         example=example,
+        place=place,
         size=1 - fmean(map(audited_dice, pairs)),
     )
 

@@ -2,9 +2,18 @@
 
 from collections.abc import Sequence
 
+from ..base.findings import Code, Finding
 from ..results.lesions import pieces_worst_first, worst_lesion
 from ..results.record import PairResult
-from ..results.wording import lesion_errors_in_words, position_in_words, telling_place, volume_in_words
+from ..results.wording import (
+    Place,
+    lesion_errors_in_words,
+    place_of_pieces,
+    place_of_worst_error,
+    position_in_words,
+    telling_place,
+    volume_in_words,
+)
 from .consensus import audited_dice
 from .outlier_reasons import REASON_OF_CODE, Outlier, most_suspicious_first
 from .quartiles import FarValue, find_far_values
@@ -14,37 +23,45 @@ def find_pair_outliers(pairs: Sequence[PairResult], metric_keys: Sequence[str]) 
     """All that stands out in one team's pairs. A pair's most telling cause comes before its others."""
     outliers = []
     for pair in pairs:
-        diagnosed = [_diagnosed(pair, reason, message) for reason, message in diagnoses_of(pair).items()]
+        diagnosed = [_diagnosed(pair, reason, finding) for reason, finding in diagnoses_of(pair).items()]
         outliers += most_suspicious_first([*diagnosed, *_wrong_lesion(pair)])
     for far in find_far_values(pairs, metric_keys):
         outliers.append(_beyond_iqr(far))
     return outliers
 
 
-def diagnoses_of(pair: PairResult) -> dict[str, str]:
-    """By reason, the message of the pair's first finding that points to it."""
-    messages: dict[str, str] = {}
+def diagnoses_of(pair: PairResult) -> dict[str, Finding]:
+    """By reason, the pair's first finding that points to it."""
+    findings: dict[str, Finding] = {}
     for finding in pair.findings:
         if finding.code in REASON_OF_CODE:
-            messages.setdefault(REASON_OF_CODE[finding.code], finding.message)
-    return messages
+            findings.setdefault(REASON_OF_CODE[finding.code], finding)
+    return findings
 
 
-def _diagnosed(pair: PairResult, reason: str, message: str) -> Outlier:
-    name = worst_region_name(pair)
+def place_of_finding(pair: PairResult, finding: Finding) -> Place | None:
+    """In the region that it names, or else the pair's worst error."""
+    if finding.code == Code.PIECE_MISSED.key:
+        return place_of_pieces(*pieces_worst_first(pair.regions)[0])
+    for region in pair.regions:
+        if region.region == finding.region:
+            return place_of_worst_error(region)
+    return telling_place(pair.regions)
+
+
+def _diagnosed(pair: PairResult, reason: str, finding: Finding) -> Outlier:
     if reason == "island":
         size = max(region.values["hd_mm"] or 0 for region in pair.regions)
     elif reason == "missed-piece":
-        name, pieces = pieces_worst_first(pair.regions)[0]
-        size = pieces.total_mm3
+        size = pieces_worst_first(pair.regions)[0].pieces.total_mm3
     else:
         size = 1 - audited_dice(pair)
     return Outlier(
         team=pair.team,
         case=pair.case,
-        region=name,
+        place=place_of_finding(pair, finding),
         reason=reason,
-        explanation=message,
+        explanation=finding.message,
         example=pair,
         size=size,
     )
@@ -63,7 +80,7 @@ def _wrong_lesion(pair: PairResult) -> list[Outlier]:
     outlier = Outlier(
         team=pair.team,
         case=pair.case,
-        region=region.region,
+        place=telling_place(pair.regions),
         reason=f"{lesion.status}-lesion",
         explanation=explanation,
         example=pair,
@@ -78,15 +95,9 @@ def _beyond_iqr(far: FarValue) -> Outlier:
     return Outlier(
         team=far.pair.team,
         case=far.pair.case,
-        region=far.region,
+        place=telling_place([far.region]),
         reason="beyond-iqr",
         explanation=f"{far.metric.title} is {value}, where this team's median is {median}.",
         example=far.pair,
         size=far.iqrs,
     )
-
-
-def worst_region_name(pair: PairResult) -> str:
-    """The name of the region to look at first; empty if there is none."""
-    place = telling_place(pair.regions)
-    return place[0] if place else ""

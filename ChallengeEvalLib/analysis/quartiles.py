@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..metrics.catalogue import METRICS, Metric
-from ..results.record import PairResult
+from ..results.record import PairResult, RegionResult
 
 WHISKER_IQRS = 1.5
 _FEWEST_VALUES = 5
@@ -16,7 +16,7 @@ _FEWEST_VALUES = 5
 @dataclass(frozen=True, kw_only=True)
 class FarValue:
     pair: PairResult
-    region: str
+    region: RegionResult
     metric: Metric
     value: float
     median: float  # of the team's values of that metric in that region
@@ -30,25 +30,23 @@ def find_far_values(pairs: Sequence[PairResult], metric_keys: Sequence[str]) -> 
     for pair in pairs:
         for region in pair.regions:
             if region.status == "ok":
-                measured[region.region].append((pair, region.values))
+                measured[region.region].append((pair, region))
     found = []
-    for name, of_one_region in measured.items():
+    for of_one_region in measured.values():
         for metric in metrics:
-            sample = [(pair, values[metric.key] or 0.0) for pair, values in of_one_region]
-            found += _beyond_whisker(sample, name, metric)
+            found += _beyond_whisker(of_one_region, metric)
     return sorted(found, key=lambda far: -far.iqrs)
 
 
-def _beyond_whisker(
-    sample: Sequence[tuple[PairResult, float]], region: str, metric: Metric
-) -> list[FarValue]:
+def _beyond_whisker(sample: Sequence[tuple[PairResult, RegionResult]], metric: Metric) -> list[FarValue]:
     if len(sample) < _FEWEST_VALUES:
         return []
-    low, median, high = np.percentile([value for _, value in sample], (25, 50, 75)).tolist()
+    values = [region.values[metric.key] or 0.0 for _, region in sample]
+    low, median, high = np.percentile(values, (25, 50, 75)).tolist()
     if np.isclose(low, high):
         return []
     found = []
-    for pair, value in sample:
+    for (pair, region), value in zip(sample, values, strict=True):
         beyond_quartile = low - value if metric.higher_is_better else value - high
         iqrs = beyond_quartile / (high - low)
         if iqrs > WHISKER_IQRS:

@@ -10,6 +10,7 @@ from ..base.files import PathLike, output_folder
 from ..base.findings import Code, Finding
 from ..base.locking import at_rest, locked
 from ..batch.cluster import cluster_workers
+from ..batch.pictures import Pictures
 from ..batch.resume import ResumeCache
 from ..batch.running import Progress, run_study
 from ..batch.workers import local_workers
@@ -162,7 +163,7 @@ def _save_run(results: Results, folder: Path, report: bool) -> Evaluation:
         check_outputs_of(results, folder, with_html=report)
         evaluation = Evaluation.of(results)
         write_consensus_files(results, folder)
-        write_outputs(evaluation, folder, ResumeCache(folder).thumbnail if report else None)
+        write_outputs(evaluation, folder, Pictures(results, ResumeCache(folder)) if report else None)
     return evaluation
 
 

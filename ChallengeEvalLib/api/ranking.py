@@ -9,6 +9,7 @@ from ..analysis.schemes import checked_scheme
 from ..base.errors import ChallengeEvalError
 from ..base.files import PathLike, existing_path, output_folder
 from ..base.locking import at_rest, locked
+from ..batch.pictures import Pictures
 from ..batch.resume import ResumeCache
 from ..cases.relocation import relocated
 from ..protocols.protocol import MEAN_THEN_RANK
@@ -46,7 +47,8 @@ def rank_results(
         if target != source_folder:  # from there, inputs that have moved could no longer be found
             results = relocated(results, source_folder)
         evaluation = Evaluation.of(results)
-        write_outputs(evaluation, target, ResumeCache(source_folder).thumbnail if report else None)
+        pictures = Pictures(results, ResumeCache(source_folder), may_save=target == source_folder)
+        write_outputs(evaluation, target, pictures if report else None)
     return evaluation
 
 
@@ -84,7 +86,7 @@ def decide(source: PathLike, case: str, action: Action, reason: str) -> Evaluati
         check_outputs_of(results, folder, with_html=True)
         evaluation = Evaluation.of(results)
         try:
-            write_outputs(evaluation, folder, ResumeCache(folder).thumbnail)
+            write_outputs(evaluation, folder, Pictures(results, ResumeCache(folder)))
         except OutdatedFilesError as error:
             raise OutdatedFilesError(error.problem, folder, saved="The decision is stored.") from error
     return evaluation

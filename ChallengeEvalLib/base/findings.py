@@ -93,8 +93,8 @@ class Code(Enum):
         self.key = key
         self.severity = severity
 
-    def finding(self, message: str) -> "Finding":
-        return Finding(severity=self.severity, code=self.key, message=message)
+    def finding(self, message: str, *, region: str = "", fault: str = "") -> "Finding":
+        return Finding(severity=self.severity, code=self.key, message=message, region=region, fault=fault)
 
 
 @dataclass(frozen=True)
@@ -104,3 +104,5 @@ class Finding:
     severity: Severity
     code: str  # the key of a Code
     message: str
+    region: str = ""  # the first that the message names, if a picture should show that one
+    fault: str = ""  # a diagnosis in words that hold nothing of one case, and that a team may be told

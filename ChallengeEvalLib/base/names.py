@@ -31,6 +31,20 @@ def first_names(names: Sequence[str], most: int) -> str:
     return shown
 
 
+def joined(words: Sequence[str]) -> str:
+    """As in "a, b and c"."""
+    *others, last = words
+    return f"{', '.join(others)} and {last}" if others else last
+
+
+def ordinal(number: int) -> str:
+    """As in "2nd" and "11th"."""
+    if number % 100 in (11, 12, 13):
+        return f"{number}th"
+    endings = {1: "st", 2: "nd", 3: "rd"}
+    return f"{number}{endings.get(number % 10, 'th')}"
+
+
 def counted(number: int, noun: str) -> str:
     """A number with its noun, as in "1 case" and "2 cases"."""
     if number == 1:

@@ -34,6 +34,8 @@ STRUCTURE_HEXES = (
     "#a8f0e0",
     "#e6d5ff",
 )
+# For the structures around the one that a report's picture is about. None is near yellow or magenta.
+SURROUNDING_HEXES = ("#4be36b", "#35d7ff", "#ff7a45", "#9d9bff", "#e8e8e8", "#14a58b")
 # Signed error, from minus the scale (too small) to plus the scale (too large).
 ERROR_HEXES = ("#1b4fd8", "#7fb2f5", "#f4f4f4", "#fbad5c", "#d9400a")
 # As fills on a grey image.

@@ -15,16 +15,17 @@ from ..geometry.alignment import grid_for_contours
 from ..geometry.grid import Grid
 from ..results.pairs import ComparedRegion
 from ..results.record import InputRecord
-from ..scoring.close_ups import close_ups
 from ..scoring.diagnosis import GOOD_DICE
 from ..scoring.measurement import Measurement
 from ..scoring.numbering import Numbering
 from ..scoring.pair import ScoredPair, score_pair
 from ..scoring.pair_results import failed_pair, measured_pair
+from ..scoring.pictures.close_ups import close_ups
+from ..scoring.pictures.errors import worst_slice
+from ..scoring.pictures.thumbnail import Thumbnail
 from ..scoring.readers import Readers
 from ..scoring.reference import Reference
 from ..scoring.rules import ScoringRules
-from ..scoring.thumbnail import Thumbnail, worst_slice
 from .jobs import CaseJob
 from .resume import CachedPair, PairOutcome, resume_key
 

@@ -13,8 +13,8 @@ from ..base.files import fingerprint, write_text
 from ..base.parsing import load_if_intact
 from ..results.pairs import ComparedRegion
 from ..results.record import InputRecord, PairResult
+from ..scoring.pictures.thumbnail import Thumbnail
 from ..scoring.rules import ScoringRules
-from ..scoring.thumbnail import Thumbnail
 
 FOLDER_NAME = "resume"
 
@@ -44,6 +44,14 @@ class CachedComparisons:
 
     key: str
     regions: tuple[ComparedRegion, ...]
+
+
+@dataclass(frozen=True, kw_only=True)
+class CachedSlices:
+    """Those through one pair's outlier."""
+
+    key: str
+    thumbnail: Thumbnail
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -91,6 +99,14 @@ class ResumeCache:
 
     def save_comparisons(self, case: str, cached: CachedComparisons) -> None:
         write_text(self.folder / f"readers-{record_name('', case)}", json.dumps(cached, default=vars))
+
+    def load_slices(self, pair: PairResult) -> CachedSlices | None:
+        return load_if_intact(CachedSlices, self.folder / f"slices-{record_name(pair.team, pair.case)}")
+
+    def save_slices(self, pair: PairResult, cached: CachedSlices) -> None:
+        write_text(
+            self.folder / f"slices-{record_name(pair.team, pair.case)}", json.dumps(cached, default=vars)
+        )
 
     def save_consensus(self, record: InputRecord, content: bytes) -> None:
         """Its file waits here until the run has ended, since scoring holds no lock on the folder."""

@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +10,7 @@ from ..analysis.samples import OVERALL, regions_with_values
 from ..base.errors import ChallengeEvalError
 from ..protocols.protocol import SCORE, Protocol
 from ..report.numbers import column
-from ..report.private import format_problems
+from ..report.private import FormatProblem, format_problems
 from ..report.private_means import ToldMean, overall_means, private_columns, region_means
 from ..results.record import PairResult, RegionResult
 
@@ -30,7 +29,7 @@ def metrics_of(evaluation: Evaluation, *, may_name_cases: bool) -> dict[str, Any
     metrics["aggregates"]["missing"] = results.counts["missing"]
     metrics["aggregates"]["invalid"] = results.counts["invalid"]
     problems = format_problems(results, team, results.pairs, may_name_cases=may_name_cases)
-    metrics["problems"] = [{"case": problem.case, **asdict(problem.finding)} for problem in problems]
+    metrics["problems"] = [_problem_row(problem) for problem in problems]
     return metrics
 
 
@@ -46,6 +45,16 @@ def _is_our_own(path: Path) -> bool:
         return set(metrics) <= _OWN_SECTIONS and set(metrics["aggregates"]) >= _OWN_COUNTS
     except (ValueError, TypeError, KeyError):
         return False
+
+
+def _problem_row(problem: FormatProblem) -> dict[str, str]:
+    finding = problem.finding
+    return {
+        "case": problem.case,
+        "severity": finding.severity,
+        "code": finding.code,
+        "message": finding.message,
+    }
 
 
 def _summary(evaluation: Evaluation) -> dict[str, Any]:

@@ -214,6 +214,19 @@ def _outlier_rows(evaluation: Evaluation) -> Rows:
         )
 
 
+def _volume_rows(evaluation: Evaluation) -> Rows:
+    yield "team", "region", "cases", "bias_ml", "bias_low", "bias_high", "agreement_low", "agreement_high"
+    for (team, region), agreement in evaluation.volumes.items():
+        yield (
+            team,
+            region,
+            len(agreement.cases),
+            agreement.bias_ml,
+            *interval_cells(agreement.bias_interval),
+            *interval_cells(agreement.limits_ml),
+        )
+
+
 EVALUATION_TABLES: dict[str, Callable[[Evaluation], Rows]] = {
     "scores.csv": _score_rows,
     "regions.csv": _region_rows,
@@ -222,5 +235,6 @@ EVALUATION_TABLES: dict[str, Callable[[Evaluation], Rows]] = {
     "summary.csv": _summary_rows,
     "subgroup-means.csv": _subgroup_mean_rows,
     "differences.csv": _difference_rows,
+    "volumes.csv": _volume_rows,
     "outliers.csv": _outlier_rows,
 }

@@ -14,6 +14,8 @@ FIGURES = "figures"
 
 # The figures, without their extension. A prefix is followed by a metric's key.
 BOX_PLOT_PREFIX = "box-"
+REGION_PLOT_PREFIX = "regions-"
+VOLUME_PLOT_PREFIX = "volume-"  # this one is followed by a team and a region
 HEAT_MAP = "heat-map"
 RANK_STABILITY = "rank-stability"
 SIGNIFICANCE_PREFIX = "significance-"
@@ -21,6 +23,11 @@ SIGNIFICANCE_PREFIX = "significance-"
 
 def team_page(team: str) -> str:
     return f"{TEAM_REPORTS}/{safe_name(team)}.html"
+
+
+def volume_plot(team: str, region: str) -> str:
+    """The figure's name."""
+    return VOLUME_PLOT_PREFIX + safe_name(f"{team}-{region}")
 
 
 def figure(name: str, task: str = "") -> str:

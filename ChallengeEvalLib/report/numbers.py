@@ -1,5 +1,6 @@
 """How values are titled and rounded for people. Files for programs keep full precision."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from ..analysis.bootstrap import Interval
@@ -43,6 +44,12 @@ class Column:
         if value is None:
             return _NO_VALUE
         return f"{value * self.factor:z.{self.decimals}f}"
+
+    def text_with_unit(self, value: float | None) -> str:
+        """As in "3.20 mm", which no line break parts."""
+        if value is None or not self.unit:
+            return self.text(value)
+        return f"{self.text(value)}\N{NO-BREAK SPACE}{self.unit}"
 
     def interval_text(self, interval: Interval | None) -> str:
         """An interval as in "0.81 to 0.87". None gives no text."""
@@ -88,6 +95,16 @@ def mean_column(key: str) -> Column:
     if key in METRICS and METRICS[key].is_count:
         return replace(plain, title=f"{plain.title} per case")
     return plain
+
+
+def definition(shown: Column) -> str:
+    """What a metric's or the score's column holds, also under a challenge's own name for it."""
+    if shown.key == SCORE:
+        return "the metrics on one scale, on which 100 is perfect; the method has its rule"
+    metric = METRICS[shown.key]
+    if shown.title == metric.title:
+        return metric.definition
+    return f"mean {metric.title}, {metric.definition}"
 
 
 def recorded_columns(protocol: Protocol) -> list[Column]:
@@ -176,12 +193,12 @@ def tally(results: Results) -> str:
     )
 
 
-def presence_rows(evaluation: Evaluation) -> list[tuple[str, str]]:
+def presence_rows(evaluation: Evaluation, teams: Sequence[str]) -> list[tuple[str, str]]:
     """Team and region, wherever some cases lack the region. A single region is the same as all of them."""
     regions = [OVERALL] if len(evaluation.regions) < 2 else [OVERALL, *evaluation.regions]
     rows = []
     for region in regions:
-        rows += [(team, region) for team in evaluation.teams if (team, region) in evaluation.false_alarms]
+        rows += [(team, region) for team in teams if (team, region) in evaluation.false_alarms]
     return rows
 
 

@@ -11,6 +11,7 @@ from ..analysis.scoreboard import Scoreboard
 from ..base.errors import ChallengeEvalError
 from ..base.files import write_text
 from ..base.own_files import FileSet, OwnFiles, mentions
+from ..batch.pictures import Pictures
 from ..protocols.protocol import Protocol
 from ..results.record import Results
 from ..results.storage import FILE_NAME, save_results
@@ -25,7 +26,6 @@ from .ranking_tables import ANALYSIS_TABLES, RANKING_TABLE, ranking_rows
 from .readers import reader_tables
 from .recognition import NOTICE_HEADING, recognise_outputs
 from .spreadsheets import write_csv
-from .thumbnails import ThumbnailLoader
 
 HTML_PACKAGES = ("jinja2", "matplotlib")  # Slicer bundles neither, so `pages` is imported only when needed
 
@@ -78,6 +78,7 @@ def check_outputs(
         plotted = [column.key for column in summary_columns(protocol)]
         tested = [column.key for column in ranked_columns(protocol)]
         names += [REPORT, *map(file_names.team_page, teams), file_names.figure(file_names.HEAT_MAP)]
+        names += [file_names.figure(file_names.REGION_PLOT_PREFIX + key) for key in plotted]
         names += file_names.ranking_figures(plotted, tested)
     _check(OwnFiles(out, _OUTPUTS), names, inputs)
 
@@ -97,8 +98,8 @@ def check_table_outputs(out: Path, table: Path, boards: dict[str, Scoreboard], w
     _check(OwnFiles(out, _OUTPUTS), names, inputs=[table])
 
 
-def write_outputs(evaluation: Evaluation, out: Path, load_thumbnail: ThumbnailLoader | None) -> None:
-    """Writes the record, the tables and, given `load_thumbnail`, the pages. Each appears whole or not at all.
+def write_outputs(evaluation: Evaluation, out: Path, pictures: Pictures | None) -> None:
+    """Writes the record, the tables and, given `pictures`, the pages. Each appears whole or not at all.
 
     An earlier run's files must not pass for this run's. They are removed, except for pages that are wanted
     but cannot be written again: those stay, marked as outdated. Until all is done, a notice lies beside them.
@@ -106,7 +107,7 @@ def write_outputs(evaluation: Evaluation, out: Path, load_thumbnail: ThumbnailLo
     files = OwnFiles(out, _OUTPUTS)
     _save_record(evaluation.results, files)
     try:
-        _write_derived_files(evaluation, files, load_thumbnail)
+        _write_derived_files(evaluation, files, pictures)
         _withdraw_notice(files)
     except (ChallengeEvalError, OSError) as error:
         outdated = OutdatedFilesError(str(error), out)
@@ -167,9 +168,7 @@ def _save_record(results: Results, files: OwnFiles) -> None:
         raise ChallengeEvalError(f"Nothing is stored. {error}") from error
 
 
-def _write_derived_files(
-    evaluation: Evaluation, files: OwnFiles, load_thumbnail: ThumbnailLoader | None
-) -> None:
+def _write_derived_files(evaluation: Evaluation, files: OwnFiles, pictures: Pictures | None) -> None:
     _retire_earlier_files(files)
     with files.drafting() as drafts:
         tables = EVALUATION_TABLES | lesion_tables(evaluation.results.protocol)
@@ -179,14 +178,14 @@ def _write_derived_files(
             write_csv(drafts / name, rows_of(evaluation))
         task = evaluation.results.protocol.name
         _write_analysis_tables({task: evaluation.analysis}, drafts)
-        write_paper_files(evaluation, drafts, with_html=load_thumbnail is not None)
-    if load_thumbnail is not None:
+        write_paper_files(evaluation, drafts, with_html=pictures is not None)
+    if pictures is not None:
         if missing_html_packages():
             return
         from .pages import write_pages
 
         with files.drafting() as drafts:
-            write_pages(evaluation, load_thumbnail, drafts)
+            write_pages(evaluation, pictures, drafts)
     files.remove(files.earlier)
 
 

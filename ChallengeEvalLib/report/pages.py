@@ -1,17 +1,21 @@
 """The HTML pages. Each is one file that needs no network."""
 
-import base64
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from ..analysis.evaluation import Evaluation
 from ..analysis.ranking import Analysis
+from ..analysis.setbacks import find_setbacks
 from ..base.files import write_text
 from ..base.findings import Severity
+from ..batch.pictures import Pictures
 from ..results.decisions import lapsed_decisions, standing_decisions
 from ..results.record import OBSERVER, Results
 from . import readers
-from .figures.selection import evaluation_figures, table_figures
+from .case_rows import case_rows
+from .conclusion import Conclusion, conclusion_of, ranking_conclusion
+from .figures.drawing import Plot
+from .figures.selection import evaluation_figures, table_figures, teams_plotted_by_region
 from .file_names import REPORT, figure, team_page
 from .numbers import (
     Column,
@@ -24,10 +28,12 @@ from .numbers import (
     table_column,
 )
 from .rendering import render
+from .shortening import MOST_TEAMS_SHOWN
 from .team_pages import team_pages
-from .thumbnails import ThumbnailLoader, choose_thumbnails
+from .thumbnails import choose_thumbnails
 
 _GRAVEST_FIRST = ("error", "warning", "note")
+_MOST_CASE_COLUMNS = 7  # of values in the table of cases. A case's own card has all
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -53,16 +59,17 @@ class _Task:
     name: str  # empty if the table has no tasks
     analysis: Analysis
     column: Column
-    figures: dict[str, str]
+    conclusion: Conclusion
+    figures: dict[str, Plot]
 
 
-def write_pages(evaluation: Evaluation, load_thumbnail: ThumbnailLoader, out: Path) -> None:
+def write_pages(evaluation: Evaluation, pictures: Pictures, out: Path) -> None:
     """Writes the figures, each team's own page, and last the organiser's report."""
     figures = evaluation_figures(evaluation)
     _write_figures(figures, out)
     for team, page in team_pages(evaluation):
         write_text(out / team_page(team), page)
-    write_text(out / REPORT, _report(evaluation, figures, load_thumbnail))
+    write_text(out / REPORT, _report(evaluation, figures, pictures))
 
 
 def write_table_page(name: str, analyses: dict[str, Analysis], out: Path) -> None:
@@ -72,21 +79,27 @@ def write_table_page(name: str, analyses: dict[str, Analysis], out: Path) -> Non
         value_column = table_column(analysis, title="Value")
         figures = table_figures(analysis, value_column)
         _write_figures(figures, out, task_name)
+        ranked_column = aggregate_column(value_column, analysis.scheme)
         task = _Task(
             name=task_name,
             analysis=analysis,
-            column=aggregate_column(value_column, analysis.scheme),
-            figures=_as_addresses(figures),
+            column=ranked_column,
+            conclusion=ranking_conclusion(analysis, [ranked_column]),
+            figures=figures,
         )
         tasks.append(task)
     write_text(out / REPORT, render("table.html", name=name, tasks=tasks))
 
 
-def _report(evaluation: Evaluation, figures: dict[str, str], load_thumbnail: ThumbnailLoader) -> str:
+def _report(evaluation: Evaluation, figures: dict[str, Plot], pictures: Pictures) -> str:
     results = evaluation.results
     protocol = results.protocol
+    setbacks = find_setbacks(results, evaluation.analysis)
+    case_columns = summary_columns(protocol)[:_MOST_CASE_COLUMNS]
     return render(
         "report.html",
+        conclusion=conclusion_of(evaluation, setbacks),
+        setbacks=setbacks,
         evaluation=evaluation,
         results=results,
         readers=readers,
@@ -102,41 +115,29 @@ def _report(evaluation: Evaluation, figures: dict[str, str], load_thumbnail: Thu
         pairs_by_team=results.pairs_by_team(),
         details_by_team={team.team: team.details for team in results.teams},
         detail_titles=detail_titles(results),
-        pair_numbers=_pair_numbers(results),
-        thumbnails=choose_thumbnails(evaluation, load_thumbnail),
-        figures=_as_addresses(figures),
+        shown_teams=evaluation.teams[:MOST_TEAMS_SHOWN],
+        teams_plotted_by_region=teams_plotted_by_region(evaluation),
+        team_numbers={team: number for number, team in enumerate(evaluation.teams)},
+        case_columns=case_columns,
+        case_rows=case_rows(evaluation, [column.key for column in case_columns]),
+        thumbnails=choose_thumbnails(evaluation, pictures),
+        has_other_structures=len(evaluation.regions) - len(protocol.part_regions) > 1,
+        figures=figures,
         finding_groups=_finding_groups(results),
         standing_decisions=standing_decisions(results),
         lapsed_decisions=lapsed_decisions(results),
     )
 
 
-def _write_figures(figures: dict[str, str], out: Path, task: str = "") -> None:
-    for name, svg in figures.items():
-        write_text(out / figure(name, task), svg)
-
-
-def _as_addresses(figures: dict[str, str]) -> dict[str, str]:
-    """Each figure as an address that holds it, so that the page needs no other file."""
-    addresses = {}
-    for name, svg in figures.items():
-        encoded = base64.b64encode(svg.encode()).decode()
-        addresses[name] = f"data:image/svg+xml;base64,{encoded}"
-    return addresses
+def _write_figures(figures: dict[str, Plot], out: Path, task: str = "") -> None:
+    for name, plot in figures.items():
+        write_text(out / figure(name, task), plot.svg)
 
 
 def _teams_and_observer(evaluation: Evaluation) -> list[str]:
     if evaluation.results.observer:
         return [*evaluation.teams, OBSERVER]
     return evaluation.teams
-
-
-def _pair_numbers(results: Results) -> dict[tuple[str, str], int]:
-    """By team and case. The page's anchors are made of these, as users' names could hold anything."""
-    numbers = {}
-    for number, pair in enumerate(results.pairs):
-        numbers[pair.team, pair.case] = number
-    return numbers
 
 
 def _finding_groups(results: Results) -> list[_FindingGroup]:

@@ -15,7 +15,7 @@ from .numbers import SCORE_COLUMN, Column, column
 _FEWEST_CASES = 2  # that a mean must rest on
 # With more, a huge mask's volume error would spell out the reference's voxel count.
 _SIGNIFICANT_DIGITS = 3
-_DRAWN = ("ok", "spurious")  # the statuses of a region in which the team's mask has voxels
+_DRAWN = ("ok", "spurious")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -47,7 +47,7 @@ def overall_means(evaluation: Evaluation, team: str, pairs: Sequence[PairResult]
     """
     protocol = evaluation.results.protocol
     counted_pairs = [pair for pair in pairs if pair.status != "excluded"]
-    drawn_pairs = [pair for pair in counted_pairs if _drawn_regions(pair)]
+    drawn_pairs = [pair for pair in counted_pairs if drawn_regions(pair)]
     fewest = min(_FEWEST_CASES, len(counted_pairs))
     has_drawn_enough = len(drawn_pairs) >= fewest
     told = {}
@@ -73,7 +73,7 @@ def region_means(
     drawn: Counter[str] = Counter()
     in_references: Counter[str] = Counter()
     for pair in pairs:
-        drawn.update(_drawn_regions(pair))
+        drawn.update(drawn_regions(pair))
         in_references.update(_reference_regions(pair, cases[pair.case]))
 
     told: dict[str, dict[str, ToldMean]] = {}
@@ -105,7 +105,8 @@ def _names_cases(evaluation: Evaluation, name: SampleName) -> bool:
     return evaluation.means[name].penalties > 0 and has_telling_penalties(evaluation.results, name.metric)
 
 
-def _drawn_regions(pair: PairResult) -> list[str]:
+def drawn_regions(pair: PairResult) -> list[str]:
+    """Those in which the team's mask has voxels."""
     return [region.region for region in pair.regions if region.status in _DRAWN]
 
 

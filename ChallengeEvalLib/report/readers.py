@@ -7,6 +7,7 @@ from ..analysis.reader_differences import Answer, ReaderDifference
 from ..base.names import counted, first_names
 from ..results.pairs import PAIRS_TABLE, ComparedRegion, pair_rows
 from ..results.record import CaseRecord, Results
+from ..results.wording import region_in_words
 from .numbers import column
 from .spreadsheets import Rows
 
@@ -50,7 +51,7 @@ def answer_in_words(team: str, differences: Sequence[ReaderDifference]) -> list[
         regions_by_metric: dict[str, list[str]] = {}
         for one in of_team:
             if one.answer == answer:
-                regions_by_metric.setdefault(column(one.metric).title, []).append(one.region)
+                regions_by_metric.setdefault(column(one.metric).title, []).append(region_in_words(one.region))
         places = []
         for title, regions in regions_by_metric.items():
             listed = first_names(regions, _MOST_REGIONS_IN_A_SENTENCE)

@@ -14,9 +14,11 @@ from .file_names import (
     METHODS,
     OUTDATED_NOTICE,
     RANK_STABILITY,
+    REGION_PLOT_PREFIX,
     REPORT,
     SIGNIFICANCE_PREFIX,
     TEAM_REPORTS,
+    VOLUME_PLOT_PREFIX,
 )
 from .limit_tables import LIMITS_TABLE
 from .method import FIRST_WORDS
@@ -34,6 +36,7 @@ _BEGINNINGS = {
     "summary.csv": "team,region,metric,mean,mean_low,mean_high,",
     "outliers.csv": "team,case,region,reason,explanation,",
     "differences.csv": "first,second,region,metric,mean_difference,low,high,p,p_holm,",
+    "volumes.csv": "team,region,cases,bias_ml,bias_low,bias_high,",
     LIMITS_TABLE: "team,region,passed,judged,limits,",
     LATEX_TABLES: FIRST_LINE,
     METHODS: FIRST_WORDS,
@@ -48,7 +51,14 @@ _BEGINNINGS = {
 }
 _FOOTER = "Made with ChallengeEval"
 # A table's figures have their task in front.
-_FIGURE_PATTERNS = (f"*{BOX_PLOT_PREFIX}*", HEAT_MAP, f"*{RANK_STABILITY}", f"*{SIGNIFICANCE_PREFIX}*")
+_FIGURE_PATTERNS = (
+    f"*{BOX_PLOT_PREFIX}*",
+    HEAT_MAP,
+    f"*{RANK_STABILITY}",
+    f"*{SIGNIFICANCE_PREFIX}*",
+    f"{REGION_PLOT_PREFIX}*",
+    f"{VOLUME_PLOT_PREFIX}*",
+)
 
 
 def recognise_outputs(folder: Path) -> Iterator[Path]:

@@ -1,5 +1,6 @@
 """Fills in the templates. Everything that goes into one is escaped, and an unknown name is an error."""
 
+import base64
 import functools
 import re
 from pathlib import Path
@@ -11,17 +12,29 @@ from ..analysis.cautions import cases_needing_a_look, table_cautions
 from ..analysis.outlier_reasons import REASONS
 from ..analysis.presence import unknown_regions
 from ..analysis.samples import OVERALL
-from ..base.names import counted, first_names
+from ..base.names import counted, first_names, ordinal
 from ..base.palette import PREDICTION_HEX, REFERENCE_HEX
+from ..protocols.acceptance import limits_of
 from ..protocols.protocol import MEAN_THEN_RANK
+from ..results.acceptance import check_region
 from ..results.lesions import MOST_SHOWN, lesion_counts, lesions_worst_first
 from ..results.record import OBSERVER
-from ..results.wording import error_in_words, headline, position_in_words, volume_in_words
+from ..results.wording import error_in_words, headline, position_in_words, telling_place, volume_in_words
 from . import file_names, method
+from .case_rows import failing_regions
 from .lesion_method import POOLED_LESIONS
 from .lesion_tables import RATE_COLUMNS, SENSITIVITY_COLUMN, size_classes, size_title
-from .numbers import SCORE_COLUMN, column, presence_rows, rank_range, tally
-from .shortening import LONGEST_MESSAGE, lesion_title, listed_regions, most_listed_lesions, shortened
+from .numbers import SCORE_COLUMN, column, definition, presence_rows, rank_range, tally
+from .shortening import (
+    LONGEST_MESSAGE,
+    in_even_groups,
+    lesion_title,
+    listed_regions,
+    most_listed_lesions,
+    most_listed_regions,
+    region_title,
+    shortened,
+)
 
 _TEMPLATE_FOLDER = Path(__file__).parent / "templates"
 _INDENTATION = re.compile(r"^ +", re.MULTILINE)
@@ -30,6 +43,11 @@ _INDENTATION = re.compile(r"^ +", re.MULTILINE)
 def render(template: str, /, **context: object) -> str:
     """The page that a file in `templates/` gives with these variables."""
     return _environment().get_template(template).render(context)
+
+
+def _as_address(svg: str) -> str:
+    """An address that holds the figure, so that the page needs no other file."""
+    return f"data:image/svg+xml;base64,{base64.b64encode(svg.encode()).decode()}"
 
 
 class _Unindented(jinja2.ext.Extension):
@@ -50,21 +68,33 @@ def _environment() -> jinja2.Environment:
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
     )
-    environment.filters.update(shortened=shortened)
+    environment.filters.update(
+        as_address=_as_address,
+        in_even_groups=in_even_groups,
+        region_title=region_title,
+        shortened=shortened,
+    )
+    environment.tests.update(startingwith=str.startswith)
     environment.globals.update(
         cases_needing_a_look=cases_needing_a_look,
+        check_region=check_region,
         column_of=column,
         counted=counted,
+        definition=definition,
         error_in_words=error_in_words,
+        failing_regions=failing_regions,
         file_names=file_names,
         first_names=first_names,
         headline=headline,
         lesion_counts=lesion_counts,
         lesion_title=lesion_title,
         lesions_worst_first=lesions_worst_first,
+        limits_of=limits_of,
         listed_regions=listed_regions,
         method=method,
         most_listed_lesions=most_listed_lesions,
+        most_listed_regions=most_listed_regions,
+        ordinal=ordinal,
         position_in_words=position_in_words,
         presence_rows=presence_rows,
         rank_range=rank_range,
@@ -72,6 +102,7 @@ def _environment() -> jinja2.Environment:
         size_title=size_title,
         table_cautions=table_cautions,
         tally=tally,
+        telling_place=telling_place,
         unknown_regions=unknown_regions,
         volume_in_words=volume_in_words,
         LONGEST_MESSAGE=LONGEST_MESSAGE,

@@ -2,11 +2,12 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 from ..base.names import counted
 from ..protocols.protocol import APEX, BASE, WHOLE
 from .lesions import lesion_counts, worst_lesion, worst_pieces
-from .record import PairResult, RegionResult
+from .record import PairResult, PiecesMissed, RegionResult
 
 _MM3_PER_ML = 1000
 _STATUS_IN_WORDS = {
@@ -17,6 +18,16 @@ _STATUS_IN_WORDS = {
     "invalid": "prediction unusable",
     "excluded": "case excluded",
 }
+
+
+@dataclass(frozen=True)
+class Place:
+    """An error that a picture can show."""
+
+    region: str
+    lps_mm: tuple[float, ...]
+    words: str  # as in "apex 4 mm short inferiorly"
+    side: str = ""  # towards which a boundary's error runs
 
 
 def worst_region(regions: Sequence[RegionResult]) -> RegionResult | None:
@@ -36,16 +47,28 @@ def worst_region(regions: Sequence[RegionResult]) -> RegionResult | None:
     return None
 
 
-def telling_place(regions: Sequence[RegionResult]) -> tuple[str, tuple[float, ...]] | None:
-    """The region and the LPS position of what the headline names. None if no region has an error."""
+def telling_place(regions: Sequence[RegionResult]) -> Place | None:
+    """Where that is which the headline names. None if no region has an error."""
     if wrong := worst_lesion(regions):
-        return wrong.region.region, wrong.lesion.lps_mm
+        region, lesion = wrong
+        words = f"{lesion.status} lesion of {volume_in_words(lesion.volume_mm3)}"
+        return Place(region.region, lesion.lps_mm, f"{words} in {region_in_words(region.region)}")
     if incomplete := worst_pieces(regions):
-        return incomplete.region, incomplete.pieces.lps_mm
+        return place_of_pieces(*incomplete)
     worst = worst_region(regions)
-    if worst is None or worst.worst_error is None:
+    return place_of_worst_error(worst) if worst else None
+
+
+def place_of_worst_error(region: RegionResult) -> Place | None:
+    """None for a region that neither mask has."""
+    if region.worst_error is None:
         return None
-    return worst.region, worst.worst_error.lps_mm
+    return Place(region.region, region.worst_error.lps_mm, remark(region), region.worst_error.side)
+
+
+def place_of_pieces(region: str, pieces: PiecesMissed) -> Place:
+    """That of the largest."""
+    return Place(region, pieces.lps_mm, f"missed piece of {region_in_words(region)}")
 
 
 def worst_first(regions: Sequence[RegionResult]) -> list[RegionResult]:

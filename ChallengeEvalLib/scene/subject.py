@@ -13,7 +13,7 @@ from ..geometry.orientation import plane_axis, standard_grid
 from ..geometry.segmentation import Segmentation
 from ..geometry.volume import Volume
 from ..review.opening import LabelLayer, OpenCase
-from ..scoring.thumbnail import shown_axis
+from ..scoring.pictures.slices import shown_axis
 
 _MOST_SAMPLES = 2**21  # per layer
 _ENCLOSING_VOLUMES = 5  # times the largest structure inside

@@ -49,7 +49,7 @@ def note_missed_pieces(regions: Sequence[RegionResult], file_name: str) -> list[
                 f"{pieces.count:,} separate pieces of {name} are wholly missed: {volume} in all, "
                 f"the largest at {place}."
             )
-        findings.append(Code.PIECE_MISSED.finding(f"{file_name}: {words}"))
+        findings.append(Code.PIECE_MISSED.finding(f"{file_name}: {words}", region=region))
     return findings
 
 

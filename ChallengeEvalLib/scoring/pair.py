@@ -13,6 +13,7 @@ from ..geometry.grid import LazyGrid, no_grid
 from ..geometry.segmentation import Segmentation
 from ..geometry.stored import StoredImage
 from ..geometry.unplaced import check_placed
+from ..results.wording import region_in_words
 from .diagnosis import diagnose
 from .format_rules import find_breaches
 from .labels.ignored import cut_away, without_label
@@ -118,9 +119,10 @@ def _one_sided_regions(measurement: Measurement, file_name: str) -> list[Finding
     too_small = {result.region for result in measurement.results if result.is_too_small_to_count}
     missed = [name for name in measurement.names_with_status("missed") if name not in too_small]
     if missed:
-        findings.append(Code.STRUCTURE_MISSED.finding(f"{file_name}: missed {', '.join(missed):.400}."))
+        message = f"{file_name}: missed {', '.join(map(region_in_words, missed)):.400}."
+        findings.append(Code.STRUCTURE_MISSED.finding(message, region=missed[0]))
     spurious = measurement.names_with_status("spurious")
     if spurious:
-        message = f"{file_name}: the reference has no {', '.join(spurious):.400}."
-        findings.append(Code.STRUCTURE_SPURIOUS.finding(message))
+        message = f"{file_name}: the reference has no {', '.join(map(region_in_words, spurious)):.400}."
+        findings.append(Code.STRUCTURE_SPURIOUS.finding(message, region=spurious[0]))
     return findings

@@ -143,7 +143,7 @@ def test_the_leaderboard_and_the_summary_agree(protocol):
         teams[team] = [
             random_pair(stated or labels, protocol, random) for labels in ["1", "12", "123", "2"] * 3
         ]
-    write_outputs(Evaluation.of(record(teams, protocol)), Path(), load_thumbnail=None)
+    write_outputs(Evaluation.of(record(teams, protocol)), Path(), pictures=None)
 
     summary = {(row["team"], row["region"], row["metric"]): row for row in table("summary.csv")}
     leaderboard = table("leaderboard.csv")

@@ -114,6 +114,8 @@ def test_each_lesion_of_a_scored_pair_links_to_its_picture(study):
 
 def test_a_tight_budget_goes_to_missed_and_false_lesions(study, monkeypatch):
     monkeypatch.setattr(thumbnails, "_BUDGET_BYTES", 3000)
+    monkeypatch.setattr(thumbnails, "_MOST_OUTLIERS", 0)
+    monkeypatch.setattr(thumbnails, "_MARKUP_BYTES", 700)
     monkeypatch.setattr(thumbnails, "_NEARLY_SPENT_BYTES", 0)
     evaluate("--protocol", lesion_protocol())
     assert re.findall(r'aria-label="Lesion \d, (\w+)', page()) == ["missed", "false"]
@@ -126,7 +128,7 @@ def test_a_picture_has_one_of_the_nested_regions():
     evaluate("--protocol", lesion_protocol('matching = "dilated"', NESTED))
     thumbnail = ResumeCache(Path("out")).thumbnail(ce.load_results("out").pairs[0])
     assert thumbnail.region == "core"
-    assert thumbnail.reference.count("M") == 4  # the sides of one square
+    assert thumbnail.reference.count("M") == 1  # one square
     assert thumbnail.prediction == ""
 
 

@@ -8,6 +8,8 @@ import pytest
 import ChallengeEvalLib as ce
 from ChallengeEvalLib.analysis.evaluation import Evaluation
 from ChallengeEvalLib.base.findings import Code
+from ChallengeEvalLib.batch.pictures import Pictures
+from ChallengeEvalLib.batch.resume import ResumeCache
 from ChallengeEvalLib.cli.summary import print_evaluation
 from ChallengeEvalLib.report.outputs import write_outputs
 from support.cases import box, command, moved, save, save_challenge, table
@@ -25,7 +27,7 @@ def overall_rows(metric, folder="out"):
 
 def publish(results, folder="out"):
     evaluation = Evaluation.of(results)
-    write_outputs(evaluation, Path(folder), load_thumbnail=lambda *_: None)
+    write_outputs(evaluation, Path(folder), Pictures(results, ResumeCache(Path(folder))))
     print_evaluation(evaluation, with_findings=True)
 
 

@@ -1,10 +1,6 @@
 """What the tables and pages hold, and what they must never hold."""
 
-import html
-import json
 import re
-import shutil
-import subprocess
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -12,8 +8,7 @@ import numpy as np
 import pytest
 
 import ChallengeEvalLib as ce
-from support.browser import chromium
-from support.cases import box, island, save, save_challenge, table
+from support.cases import box, island, moved, save, save_challenge, table
 
 SCRIPT = "<script>document.title='taken'</script>"
 FORMULA = "=1+1"
@@ -22,38 +17,9 @@ MATHS_AND_PATH = "$\\frac$ ../é"
 # Each team's error in voxels. Sorted as text, the distances would come in another order.
 SHIFTS_BY_TEAM = {SCRIPT: 1, FORMULA: 4, IMAGE_TAG: 20, MATHS_AND_PATH: 22}
 
-# Clicks the leaderboard's HD95 heading twice, and replaces the page by what it has seen.
-PROBE = """<script>
-const board = document.getElementById("leaderboard");
-const teams = () => [...board.tBodies[0].rows].map((row) => row.cells[1].textContent);
-const injected = document.querySelectorAll("img[onerror]").length;
-const seen = { title: document.title, injected, first: teams() };
-for (const order of ["ascending", "descending"]) {
-  board.rows[0].cells[3].click();
-  seen[order] = teams();
-}
-addEventListener("load", () => {
-  seen.broken = [...document.images].filter((image) => !image.naturalWidth).length;
-  document.body.textContent = "SEEN" + JSON.stringify(seen) + "END";
-});
-</script>"""
-
 
 def text_of(path):
     return Path(path).read_text(encoding="utf-8-sig")
-
-
-def seen_in_a_browser(report, folder):
-    probed = folder / "probed.html"
-    probed.write_text(text_of(report) + PROBE, encoding="utf-8")
-    browser = subprocess.run(
-        chromium(folder, "--dump-dom", probed.as_uri()),
-        capture_output=True,
-        text=True,
-        timeout=120,
-    )
-    [seen] = re.findall("SEEN(.*)END", browser.stdout)
-    return json.loads(html.unescape(seen))
 
 
 @pytest.fixture(scope="module")
@@ -93,21 +59,22 @@ def test_no_name_becomes_markup_in_a_page(hostile_results):
 
 def test_no_name_becomes_a_script_in_a_figure(hostile_results):
     paths = list(hostile_results.glob("figures/*.svg"))
-    assert len(paths) == 7
+    assert len(paths) == 11
     for path in paths:
         assert ElementTree.parse(path).findall(".//{*}script") == []
 
 
-@pytest.mark.skipif(not shutil.which("chromium"), reason="no chromium")
-def test_in_a_browser_tables_sort_and_names_do_nothing(hostile_results, tmp_path):
-    seen = seen_in_a_browser(hostile_results / "report.html", tmp_path)
-    nearest_first = list(SHIFTS_BY_TEAM)
-    assert seen["title"] == "Per-label evaluation"
-    assert seen["injected"] == 0
-    assert seen["broken"] == 0
-    assert set(seen["first"]) == set(nearest_first)
-    assert seen["ascending"] == nearest_first
-    assert seen["descending"] == nearest_first[::-1]
+def test_in_a_browser_numbers_sort_as_numbers_and_names_do_nothing(hostile_results, browser):
+    browser.open(hostile_results / "report.html")
+    for expected in (list(SHIFTS_BY_TEAM), list(SHIFTS_BY_TEAM)[::-1]):
+        browser.click("#leaderboard th:nth-child(4) button")
+        assert browser.texts("#leaderboard td.name b") == expected
+    for row in range(1, 9):
+        browser.click(f"#case-table tr:nth-child({row}) a")
+        browser.press("Escape")
+    assert browser.value("document.title") == "Per-label evaluation"
+    assert browser.value("document.querySelectorAll('img[onerror]').length") == 0
+    assert browser.value("[...document.images].every((image) => image.naturalWidth)")
 
 
 def test_the_report_needs_no_other_file(shared_demo):
@@ -128,7 +95,9 @@ def test_the_report_speaks_in_the_challenges_own_terms(shared_demo):
 
 def test_the_report_has_a_thumbnail_of_every_scored_pair(shared_demo):
     page = text_of(shared_demo / "spine/results/report.html")
-    assert page.count("<symbol") == 49  # one of the 50 files is missing
+    cards = re.findall("<template.*?</template>", page, re.DOTALL)
+    assert len(cards) == 50
+    assert sum("<figure>" in card for card in cards) == 49  # one of the 50 files is missing
 
 
 @pytest.mark.parametrize(
@@ -153,3 +122,28 @@ def test_a_later_run_leaves_no_file_of_the_earlier_one():
     assert list(out.rglob("*.html")) == []
     assert list(out.rglob("*.svg")) == []
     assert [path.name for path in out.rglob(".*")] == [".challenge-eval"]  # and no drafts
+
+
+def test_volumes_are_plotted_and_tabled_with_their_bias_and_limits_of_agreement():
+    save_challenge({"a": lambda number: island() if number == 1 else box()}, cases=4)
+    ce.evaluate("reference", "teams/a", out="out")
+    island_ml = 32 * 0.75 / 1000
+    [row] = table("out/volumes.csv")
+    assert float(row["bias_ml"]) == pytest.approx(island_ml / 4)
+    assert float(row["agreement_high"]) == pytest.approx(island_ml / 4 + 1.96 * island_ml / 2)
+    plot = text_of("out/figures/volume-a-1.svg")
+    assert "Bias 0.006" in plot
+    assert "Limits −0.0175 to 0.0295" in plot
+
+
+def test_the_report_shows_what_passes_the_limits(browser):
+    save_challenge({"a": {1: box(), 2: moved()}.get})
+    Path("limits.toml").write_text('extends = "labels"\n[limits.all]\ndice = { at_least = 0.8334 }\n')
+    ce.evaluate("reference", "teams/a", protocol="limits.toml", out="out")
+    browser.open(Path("out/report.html").absolute())
+    assert "Every limit is met in 1 of 3 cases." in browser.texts("#summary")[0]
+    browser.click("a[data-kind=failing]")
+    assert browser.texts("#case-table tbody a") == ["c3", "c2"]
+    browser.click("#case-table tr:nth-child(2) a")
+    assert browser.texts("dialog td.bad") == ["0.833"]
+    assert "below 0.8334" in browser.texts("dialog table")[0]

@@ -14,7 +14,7 @@ from ChallengeEvalLib.base.findings import Finding
 from ChallengeEvalLib.report.team_pages import team_pages
 from ChallengeEvalLib.results.decisions import add_decision
 from support import records
-from support.cases import box, command, image, island, moved, save, save_challenge
+from support.cases import box, command, image, island, moved, save, save_challenge, spine
 from support.hidden_sets import (
     PROBES,
     TEXT_OF_THE_EXCEPTION,
@@ -37,8 +37,8 @@ def tiles(page):
 
 def problems(page):
     """The case and the message of each row."""
-    section = page.split("<h2>Format problems</h2>")[1].split("<h2>")[0]
-    rows = re.findall(r"<tr><td>(.*?)</td><td.*?</td><td>(.*?)</td></tr>", section)
+    section = page.split('<h2 id="problems">')[1].split("<h2>")[0]
+    rows = re.findall(r"<tr><td.*?>(.*?)</td><td.*?</td><td.*?>(.*?)</td></tr>", section)
     return [(case, html.unescape(message)) for case, message in rows]
 
 
@@ -76,7 +76,7 @@ def test_a_container_cannot_mark_a_hidden_case_by_leaving_it_out():
     assert "c2" in words(pages_of()["a"])
     for folder in ("resume", "a"):
         Path("teams/logs", folder).mkdir(parents=True)
-    assert "c2" not in words(pages_of()["a"]).partition("Format problems")[2].partition("Method")[0]
+    assert problems(pages_of()["a"]) == [("", "A case has no file.")]
 
 
 def test_a_page_shows_neither_which_case_a_decision_excludes_nor_why():
@@ -175,7 +175,7 @@ def test_a_cases_own_dice_is_shown_only_if_the_organiser_asks(options, is_shown)
 
 def test_with_open_references_each_mean_says_what_it_holds():
     save_challenge({"a": lambda number: None if number == 3 else moved()})
-    page = pages_of(protocol="promise12", feedback="cases")["a"]
+    page = pages_of(protocol="promise12", feedback="cases")["a"].partition("<h2>By region")[0]
     counts = re.findall(r"n = (\d+)<", page)
     assert counts == ["3", "3", "2", "2", "2"]
     assert page.count("without 1 failed") == 3
@@ -189,5 +189,48 @@ def test_a_teams_page_reveals_neither_the_reference_nor_another_team(feedback):
     save_challenge({"mine": my_masks.get, "rival": lambda _: box()})
     page = pages_of(protocol="promise12", metrics=["reference_ml", "rvd_pct"], feedback=feedback)["mine"]
     assert "case id c3" in page  # its own missing file
-    for secret in ("rival", "<svg", "<img", "island", "flipping", "mL", "Signed", "too large", "superiorly"):
+    for secret in ("rival", "<svg", "<img", "would give", "mL", "Signed", "too large", "superiorly"):
         assert secret not in page
+
+
+def to_fix(page):
+    return words(re.sub("<.*?>", "", page.split('id="to-fix">')[1].split("<h2>")[0]))
+
+
+def save_spines(*predictions):
+    for number, prediction in enumerate(predictions, start=1):
+        save(f"reference/c{number}.nii", spine())
+        save(f"teams/a/c{number}.nii", prediction)
+
+
+def test_a_fault_of_most_cases_is_told_without_naming_or_counting_them():
+    one_level_up = np.roll(spine(), 6, axis=0) * (spine() > 0)
+    save_spines(one_level_up, one_level_up, spine())
+    told = to_fix(pages_of(protocol="ivdm3seg")["a"])
+    assert "In most cases, the levels are numbered wrongly (discs 1 level above their labels)" in told
+    assert not re.search(r"c\d|2", told)
+
+
+def test_a_fault_of_one_case_is_told_only_with_feedback_on_cases():
+    save_spines(np.roll(spine(), 6, axis=0) * (spine() > 0), spine(), spine())
+    assert "levels" not in to_fix(pages_of(protocol="ivdm3seg")["a"])
+    told = to_fix(pages_of(protocol="ivdm3seg", feedback="cases")["a"])
+    assert "In 1 of 3 cases, the levels are numbered wrongly" in told
+    assert "c1" in told
+
+
+def test_a_shift_is_told_without_its_length_which_would_place_the_reference():
+    save_challenge({"a": lambda _: box(z=7)})
+    assert to_fix(pages_of()["a"]).startswith("What to fix In most cases, the mask is shifted. Check")
+
+
+def test_the_demos_flipped_team_is_told_so_with_its_means_by_disc(shared_demo):
+    page = (shared_demo / "spine/results/team-reports/Elder.html").read_text(encoding="utf-8")
+    assert "flipping front to back" in to_fix(page)
+    by_region = page.split("<h2>By region</h2>")[1].split("<h2>")[0]
+    assert re.findall(r'"name">(.*?)<', by_region) == list(ce.load_protocol("ivdm3seg").regions.levels)
+
+
+def test_a_region_that_no_file_has_is_told_whatever_the_references_hold():
+    save_challenge({"a": lambda _: moved()})
+    assert "None of your files has mass, tumor" in to_fix(pages_of(protocol="kits23")["a"])

@@ -38,7 +38,7 @@ def test_swapped_labels_are_named():
     lower = wedge()
     upper = wedge()[::-1]
     pair = score(lower + 2 * upper, 2 * lower + upper)
-    assert "its 1 fits the reference's 2" in message(pair, "labels-swapped")
+    assert "its label 1 fits the reference's label 2" in message(pair, "labels-swapped")
 
 
 def test_an_island_that_drives_the_distance_is_named_and_still_counts():

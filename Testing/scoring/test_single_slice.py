@@ -8,7 +8,7 @@ import pytest
 from scoring.in_memory import grid_of, prepared, scored, stored
 
 from ChallengeEvalLib.formats.writing import write_labels
-from ChallengeEvalLib.scoring.thumbnail import worst_slice
+from ChallengeEvalLib.scoring.pictures.errors import worst_slice
 from support.cases import codes, image, save, score
 
 IN_2D = pytest.approx({"assd_mm": 1.2, "nsd": 0.5})

@@ -6,7 +6,7 @@ from scipy.spatial.transform import Rotation
 from scoring.in_memory import scored, stored
 
 from ChallengeEvalLib.results.wording import error_in_words, headline, worst_region
-from ChallengeEvalLib.scoring.thumbnail import worst_slice
+from ChallengeEvalLib.scoring.pictures.errors import worst_slice
 from support.cases import image, score
 
 ORIGIN = np.array([100, 200, 300])  # of a grid of 1 mm

@@ -1,1 +1,1 @@
-"""The plots, as SVG text. Every one has a row for each team."""
+"""The plots, as SVG text."""

@@ -1,82 +1,74 @@
-"""Plots of how certain a ranking is. The teams run from the winner down."""
+"""Plots of how certain a ranking is. `standings` are those to show, from the winner down."""
+
+from collections.abc import Sequence
 
 import numpy as np
 from matplotlib.colors import ListedColormap
+from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator
 
 from ...analysis.ranking import Analysis
+from ...analysis.standings import Standing
 from ...analysis.wilcoxon import ALPHA
 from ...geometry.grid import Array
 from ..numbers import Column
-from .drawing import BLUE, GREY, as_svg, cell_edges, team_rows, tick_labels
+from .drawing import BLUE, GREY, ROW_INCHES, Plot, cell_edges, empty_plot, finished, label_rows
+from .labels import tick_labels
 
 _LARGEST_DOT_AREA = 230  # in square points; it fills a row
-_RANK_AXIS_POINTS = 250  # about the length that the dots of one row share
-_MOST_RANK_TICKS = 20
+_SMALLEST_FULL_DOT_AREA = 60
+_RANK_AXIS_POINTS = 180  # about the length that the dots of one row share
+_MOST_RANK_TICKS = 8
+_MOST_NAMED_COLUMNS = 12
 # By how many of the two tests are significant: the plain one, and that after Holm's adjustment.
-_SIGNIFICANCE_COLOURS = ("#f1f3f5", "#9dbde3", BLUE)
+_SIGNIFICANCE_COLOURS = {
+    f"p ≥ {ALPHA:g}": "#f1f3f5",
+    f"p < {ALPHA:g}": "#9dbde3",
+    "Also after Holm": BLUE,
+}
 
 
-def rank_stability(analysis: Analysis, drawn_ranks: Array) -> str:
+def rank_stability(analysis: Analysis, standings: Sequence[Standing], drawn_ranks: Array) -> Plot:
     """How often each team took each rank. `drawn_ranks` is (draws, teams), in the scoreboard's order."""
-    teams = _ranked_teams(analysis)
-    area_of_all_draws = min(_LARGEST_DOT_AREA, (_RANK_AXIS_POINTS / len(teams)) ** 2)
-    with team_rows(teams) as (figure, axes):
-        for row, standing in enumerate(analysis.standings):
+    team_count = len(analysis.standings)
+    area_of_all_draws = np.clip(
+        (_RANK_AXIS_POINTS / team_count) ** 2, _SMALLEST_FULL_DOT_AREA, _LARGEST_DOT_AREA
+    )
+    with empty_plot(1.1 + ROW_INCHES * len(standings)) as (figure, axes):
+        label_rows(axes, [standing.team for standing in standings])
+        for row, standing in enumerate(standings):
             position = analysis.board.teams.index(standing.team)
             ranks, counts = np.unique(drawn_ranks[:, position], return_counts=True)
             if standing.rank_interval:
-                axes.plot(
-                    standing.rank_interval,
-                    [row, row],
-                    color=GREY,
-                    linewidth=1.2,
-                    zorder=0,
-                )
-            axes.scatter(
-                x=ranks,
-                y=np.full(len(ranks), row),
-                s=area_of_all_draws * counts / counts.sum(),
-                c=BLUE,
-                linewidths=0,
-            )
-        axes.set_xlim(0.5, len(teams) + 0.5)
+                axes.plot(standing.rank_interval, [row, row], color=GREY, linewidth=1.2, zorder=0)
+            areas = area_of_all_draws * counts / counts.sum()
+            axes.scatter(x=ranks, y=np.full(len(ranks), row), s=areas, c=BLUE, linewidths=0)
+        axes.set_xlim(0.5, team_count + 0.5)
         axes.xaxis.set_major_locator(MaxNLocator(_MOST_RANK_TICKS, integer=True))
-        axes.set_title("Rank in the bootstrap")
-        axes.set_xlabel("Area: share of the draws. Line: the rank's 95 % interval")
-        return as_svg(figure)
+        figure.supxlabel("Dot: share of the draws. Line: 95 % interval", fontsize="medium")
+        return finished(figure, "Rank in the bootstrap")
 
 
-def significance(analysis: Analysis, column: Column) -> str:
+def significance(analysis: Analysis, standings: Sequence[Standing], column: Column) -> Plot:
     """Which team beats which on one criterion, before and after Holm's adjustment."""
-    teams = _ranked_teams(analysis)
+    teams = [standing.team for standing in standings]
     positions = [analysis.board.teams.index(team) for team in teams]
     in_ranked_order = np.ix_(positions, positions)
-    is_significant = analysis.p[column.key] < ALPHA
-    is_significant_after_holm = analysis.p_holm[column.key] < ALPHA
-    significant_tests = is_significant.astype(int) + is_significant_after_holm
+    is_significant = analysis.p[column.key][in_ranked_order] < ALPHA
+    is_significant_after_holm = analysis.p_holm[column.key][in_ranked_order] < ALPHA
+    significant_tests = np.ma.masked_array(
+        is_significant.astype(int) + is_significant_after_holm, mask=np.eye(len(teams), dtype=bool)
+    )
     edges = cell_edges(len(teams))
-    with team_rows(teams, margin_inches=2.0) as (figure, axes):
-        axes.pcolormesh(
-            edges,
-            edges,
-            significant_tests[in_ranked_order],
-            cmap=ListedColormap(_SIGNIFICANCE_COLOURS),
-            vmin=0,
-            vmax=2,
-            edgecolors="white",
-            linewidth=1,
-        )
-        axes.set_xticks(
-            range(len(teams)),
-            tick_labels(teams),
-            rotation=45,
-            horizontalalignment="right",
-        )
-        axes.set_title(f"{column.title}: row beats column")
-        axes.set_xlabel(f"Light: p < {ALPHA:g}. Dark: also after Holm's adjustment")
-        return as_svg(figure)
-
-
-def _ranked_teams(analysis: Analysis) -> list[str]:
-    return [standing.team for standing in analysis.standings]
+    with empty_plot(1.7 + ROW_INCHES * len(teams)) as (figure, axes):
+        label_rows(axes, teams)
+        colours = ListedColormap(list(_SIGNIFICANCE_COLOURS.values()))
+        axes.pcolormesh(edges, edges, significant_tests, cmap=colours, vmin=0, vmax=2, edgecolors="white")
+        if len(teams) <= _MOST_NAMED_COLUMNS:
+            axes.set_xticks(range(len(teams)), tick_labels(teams), rotation=90)
+        else:
+            axes.set_xticks([])
+            axes.set_xlabel("The same teams, in order")
+        keys = [Patch(facecolor=colour, edgecolor=GREY) for colour in _SIGNIFICANCE_COLOURS.values()]
+        figure.legend(keys, list(_SIGNIFICANCE_COLOURS), loc="outside lower center", ncols=len(keys))
+        return finished(figure, f"{column.title.partition(', ')[0]}: row beats column")

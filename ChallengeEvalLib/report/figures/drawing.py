@@ -1,10 +1,10 @@
-"""What all plots share: their style, their rows of teams, and the way to SVG."""
+"""What all plots share: their style, their labelled rows, and the way to SVG."""
 
 import contextlib
 import io
 import warnings
-from collections.abc import Iterable, Iterator, Sequence
-from typing import Any
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
 
 import matplotlib as mpl
 import numpy as np
@@ -12,17 +12,17 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from ...geometry.grid import Array
-from ..text import printable
+from .labels import tick_labels
 
 INK = "#22303c"
 GREY = "#9aa7b3"
 BLUE = "#1f5fa8"
-PALE_BLUE = "#dbe7f5"
 ORANGE = "#c8500a"
+MOST_VECTOR_POINTS = 3000  # more are embedded as pixels, to keep the file small
+WIDTH_INCHES = 3.9  # about a journal's column, and a phone's screen
+ROW_INCHES = 0.27
 
-_ROW_INCHES = 0.27
-_LONGEST_LABEL = 24
-_RASTER_DPI = 160
+_RASTER_DPI = 200
 _STYLE: dict[Any, Any] = {
     "svg.fonttype": "none",  # text stays text, in the browser's fonts
     "svg.hashsalt": "ChallengeEval",  # the same plot gives the same file
@@ -33,53 +33,43 @@ _STYLE: dict[Any, Any] = {
     "axes.edgecolor": GREY,
     "axes.spines.top": False,
     "axes.spines.right": False,
-    "axes.titlesize": 10,
-    "axes.titlelocation": "left",
-    "ytick.left": False,
+    "figure.titlesize": 10,
+    "legend.frameon": False,
+    "legend.handlelength": 1.0,
+    "legend.columnspacing": 1.0,
+    "legend.handletextpad": 0.4,
     "figure.constrained_layout.use": True,
 }
 
 
-@contextlib.contextmanager
-def team_rows(
-    teams: Sequence[str], *, width_inches: float = 5.6, margin_inches: float = 1.0
-) -> Iterator[tuple[Figure, Axes]]:
-    """An empty plot with the teams at y = 0, 1, ... from the top. Call `as_svg` before leaving it.
+class Plot(NamedTuple):
+    title: str
+    svg: str
 
-    `margin_inches` is the height for all but the rows: the title, and the labels along x.
-    """
+
+@contextlib.contextmanager
+def empty_plot(height_inches: float, width_inches: float = WIDTH_INCHES) -> Iterator[tuple[Figure, Axes]]:
+    """Call `finished` before leaving it."""
     # The browser has the glyphs that matplotlib warns of lacking.
     ignoring_warnings = warnings.catch_warnings(action="ignore", category=UserWarning)
     with mpl.rc_context(_STYLE), ignoring_warnings:
-        height_inches = margin_inches + _ROW_INCHES * len(teams)
         figure = Figure(figsize=(width_inches, height_inches))
-        axes = figure.subplots()
-        axes.set_yticks(range(len(teams)), tick_labels(teams))
-        axes.set_ylim(len(teams) - 0.5, -0.5)
-        yield figure, axes
+        yield figure, figure.subplots()
 
 
-def as_svg(figure: Figure) -> str:
-    """The finished plot, without a date, so that the same results give the same text."""
+def label_rows(axes: Axes, names: Sequence[str]) -> None:
+    """Puts them at y = 0, 1, ... from the top."""
+    axes.set_yticks(range(len(names)), tick_labels(names))
+    axes.tick_params(axis="y", left=False)
+    axes.set_ylim(len(names) - 0.5, -0.5)
+
+
+def finished(figure: Figure, title: str) -> Plot:
+    """The SVG has no date, so that the same results give the same text."""
+    figure.suptitle(title, x=0.01, horizontalalignment="left")
     text = io.StringIO()
-    figure.savefig(
-        text,
-        format="svg",
-        dpi=_RASTER_DPI,
-        metadata={"Date": None, "Creator": None},
-    )
-    return text.getvalue()
-
-
-def tick_labels(names: Iterable[str]) -> list[str]:
-    """Users' names, cut short and without the control characters that XML forbids."""
-    labels = []
-    for name in names:
-        label = printable(name)
-        if len(label) > _LONGEST_LABEL:
-            label = label[: _LONGEST_LABEL - 1] + "…"
-        labels.append(label)
-    return labels
+    figure.savefig(text, format="svg", dpi=_RASTER_DPI, metadata={"Date": None, "Creator": None})
+    return Plot(title=title, svg=text.getvalue())
 
 
 def cell_edges(count: int) -> Array:

@@ -11,6 +11,7 @@ from ...metrics.components import pieces_of_runs
 from ...metrics.formulas import hausdorff_mm
 from ...metrics.nearest.afar import search_afar
 from ...metrics.run_lengths import RunLengthMask, keys_of
+from ...results.wording import region_in_words
 from ..measurement import MeasuredRegion, Measurement
 
 _HARMLESS_MM = 5.0
@@ -103,8 +104,10 @@ def _describe(islands: _Islands, structure: MeasuredRegion, file_name: str, are_
     else:
         what = f"{islands.count} stray islands"
     volume_ml = islands.voxel_count * comparison.voxel_ml
-    return code.finding(
-        f"{file_name}: {structure.region.name} includes {what} of {volume_ml:.2g} mL, without which its "
+    name = structure.region.name
+    message = (
+        f"{file_name}: {region_in_words(name)} includes {what} of {volume_ml:.2g} mL, without which its "
         f"Hausdorff distance would be {islands.hausdorff_without_mm:.1f} mm "
         f"instead of {hausdorff_mm(comparison):.1f} mm."
     )
+    return code.finding(message, region=name)

@@ -5,8 +5,10 @@ from dataclasses import dataclass
 from statistics import fmean
 
 from ...base.findings import Code, Finding
+from ...base.names import counted
 from ...metrics.formulas import dice
 from ...metrics.run_lengths import RunLengthMask
+from ...results.wording import region_in_words
 from ..measurement import Measurement
 
 _POOR_DICE = 0.3
@@ -31,15 +33,20 @@ def find_wrong_labels(measurement: Measurement, file_name: str, levels: Sequence
     mean_dice = fmean(match.dice for match in matches)
     remedy = f"Relabelling would give them Dice {mean_dice:.2f}."
     shift = _common_shift(matches, levels)
+    first = matches[0].predicted
     if shift is None:
-        fits = ", ".join(f"its {match.predicted} fits the reference's {match.reference}" for match in matches)
-        return Code.LABELS_SWAPPED.finding(f"{file_name}: {fits}. {remedy}")
-    direction = "above" if shift > 0 else "below"
-    example = matches[0]
-    return Code.LEVELS_SHIFTED.finding(
-        f"{file_name}: {len(matches)} disc(s) lie {abs(shift)} level(s) {direction} their labels: "
-        f"its {example.predicted} is the reference's {example.reference}. {remedy}"
-    )
+        fits = ", ".join(map(_fit_in_words, matches))
+        return Code.LABELS_SWAPPED.finding(f"{file_name}: {fits}. {remedy}", region=first)
+    place = f"{counted(abs(shift), 'level')} {'above' if shift > 0 else 'below'}"
+    discs = f"{len(matches)} discs lie {place} their labels"
+    if len(matches) == 1:
+        discs = f"a disc lies {place} its label"
+    message = f"{file_name}: {discs}: its {first} is the reference's {matches[0].reference}. {remedy}"
+    return Code.LEVELS_SHIFTED.finding(message, region=first, fault=f"discs {place} their labels")
+
+
+def _fit_in_words(match: _Match) -> str:
+    return f"its {region_in_words(match.predicted)} fits the reference's {region_in_words(match.reference)}"
 
 
 def _find_matches(measurement: Measurement) -> list[_Match]:

@@ -53,7 +53,10 @@ def _try_out(repair: Repair, reference: Union, measurement: Measurement) -> Misp
     explains_all = repaired_dice >= _convincing_dice(measurement.dice)
     if not explains_all:
         evidence += f" Taken as one, its structures would then have {reference.dice(repair.union):.2f}."
-    finding = repair.code.finding(f"{repair.prediction.name}: {repair.words} {evidence}")
+    message = f"{repair.prediction.name}: {repair.words} {evidence}"
+    # A shift's length would tell where the reference is.
+    is_turn = repair.code in (Code.FLIPPED, Code.AXES_SWAPPED)
+    finding = repair.code.finding(message, fault=f"mended by {repair.words}" if is_turn else "")
     return Misplacement(finding=finding, explains_all=explains_all)
 
 

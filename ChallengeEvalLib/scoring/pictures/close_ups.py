@@ -1,10 +1,14 @@
 """A small picture of each of a pair's worst lesions, with the outlines of its own region alone."""
 
-from ..geometry.volume import Volume
-from ..metrics.lesions.rows import lesion_masks
-from ..results.lesions import MOST_SHOWN, lesions_worst_first
-from .measurement import MeasuredRegion, Measurement
-from .thumbnail import CloseUp, Slice, draw, outline, shown_axis, square_slice
+from dataclasses import replace
+
+from ...geometry.volume import Volume
+from ...metrics.lesions.rows import lesion_masks
+from ...results.lesions import MOST_SHOWN, lesions_worst_first
+from ..measurement import MeasuredRegion, Measurement
+from .outlines import outline
+from .slices import Slice, shown_axis, square_slice
+from .thumbnail import Backdrop, CloseUp, draw
 
 _MOST_PIXELS = 144
 _LARGEST_BYTES = 2**15  # the outline of noise is not worth keeping
@@ -19,7 +23,9 @@ def close_ups(measurement: Measurement, image: Volume | None, plane: str) -> tup
         masks = lesion_masks(region.comparison.lesions, lesion.number)
         box = Volume(masks.reference, region.label_pair.grid.part(masks.first, masks.reference.shape))
         shown = square_slice(measurement.extent, box, lesion.lps_mm, axis)
-        picture = draw(shown, result.region, _outlines(region, shown), lesion.lps_mm, image, _MOST_PIXELS)
+        plain = draw(shown, result.region, lesion.lps_mm, Backdrop(image, shown, _MOST_PIXELS))
+        reference, prediction = _outlines(region, shown)
+        picture = replace(plain, reference=reference, prediction=prediction)
         if picture.size_in_bytes <= _LARGEST_BYTES:
             drawn.append(CloseUp(number=lesion.number, status=lesion.status, picture=picture))
     return tuple(drawn)

@@ -1,0 +1,1 @@
+"""The slices that reports show, with their outlines."""
