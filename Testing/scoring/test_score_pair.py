@@ -36,8 +36,8 @@ def test_one_reference_serves_many_predictions_and_keeps_nothing_of_them():
 
 def test_missed_and_spurious_structures_are_named():
     pair = scored(slabs(1, 2), slabs(1, 0, 3))
-    assert message(pair, "structure-missed") == "mask.nii: missed 2."
-    assert message(pair, "structure-spurious") == "mask.nii: the reference has no 3."
+    assert message(pair, "structure-missed") == "mask.nii: missed label 2."
+    assert message(pair, "structure-spurious") == "mask.nii: the reference has no label 3."
 
 
 def test_the_dice_of_a_pair_leaves_out_absent_structures():
