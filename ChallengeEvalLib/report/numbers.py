@@ -102,7 +102,7 @@ def definition(shown: Column) -> str:
     if shown.key == SCORE:
         return "the metrics on one scale, on which 100 is perfect; the method has its rule"
     metric = METRICS[shown.key]
-    if shown.title == metric.title:
+    if shown.title == mean_column(shown.key).title:
         return metric.definition
     return f"mean {metric.title}, {metric.definition}"
 

@@ -20,6 +20,7 @@ from .file_names import REPORT, figure, team_page
 from .numbers import (
     Column,
     aggregate_column,
+    column,
     detail_titles,
     headline_columns,
     ranked_columns,
@@ -95,7 +96,7 @@ def _report(evaluation: Evaluation, figures: dict[str, Plot], pictures: Pictures
     results = evaluation.results
     protocol = results.protocol
     setbacks = find_setbacks(results, evaluation.analysis)
-    case_columns = summary_columns(protocol)[:_MOST_CASE_COLUMNS]
+    case_keys = [shown.key for shown in summary_columns(protocol)[:_MOST_CASE_COLUMNS]]
     return render(
         "report.html",
         conclusion=conclusion_of(evaluation, setbacks),
@@ -118,8 +119,8 @@ def _report(evaluation: Evaluation, figures: dict[str, Plot], pictures: Pictures
         shown_teams=evaluation.teams[:MOST_TEAMS_SHOWN],
         teams_plotted_by_region=teams_plotted_by_region(evaluation),
         team_numbers={team: number for number, team in enumerate(evaluation.teams)},
-        case_columns=case_columns,
-        case_rows=case_rows(evaluation, [column.key for column in case_columns]),
+        case_columns=list(map(column, case_keys)),
+        case_rows=case_rows(evaluation, case_keys),
         thumbnails=choose_thumbnails(evaluation, pictures),
         has_other_structures=len(evaluation.regions) - len(protocol.part_regions) > 1,
         figures=figures,

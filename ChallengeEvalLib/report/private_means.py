@@ -10,7 +10,7 @@ from ..analysis.samples import OVERALL, SampleName
 from ..metrics.catalogue import METRICS, PENALTY
 from ..protocols.protocol import SCORE, Protocol
 from ..results.record import CaseRecord, PairResult, Results
-from .numbers import SCORE_COLUMN, Column, column
+from .numbers import SCORE_COLUMN, Column, column, mean_column
 
 _FEWEST_CASES = 2  # that a mean must rest on
 # With more, a huge mask's volume error would spell out the reference's voxel count.
@@ -35,9 +35,8 @@ def private_columns(protocol: Protocol) -> list[Column]:
 
 def private_mean_columns(protocol: Protocol) -> list[Column]:
     """The score, if there is one, and then the metrics that a team may see."""
-    if protocol.score:
-        return [SCORE_COLUMN, *private_columns(protocol)]
-    return private_columns(protocol)
+    columns = [mean_column(shown.key) for shown in private_columns(protocol)]
+    return [SCORE_COLUMN, *columns] if protocol.score else columns
 
 
 def overall_means(evaluation: Evaluation, team: str, pairs: Sequence[PairResult]) -> dict[str, ToldMean]:

@@ -27,6 +27,7 @@ from .lesion_tables import RATE_COLUMNS, SENSITIVITY_COLUMN, size_classes, size_
 from .numbers import SCORE_COLUMN, column, definition, presence_rows, rank_range, tally
 from .shortening import (
     LONGEST_MESSAGE,
+    MOST_TEAMS_SHOWN,
     in_even_groups,
     lesion_title,
     listed_regions,
@@ -108,6 +109,7 @@ def _environment() -> jinja2.Environment:
         LONGEST_MESSAGE=LONGEST_MESSAGE,
         MEAN_THEN_RANK=MEAN_THEN_RANK,
         MOST_SHOWN=MOST_SHOWN,
+        MOST_TEAMS_SHOWN=MOST_TEAMS_SHOWN,
         OBSERVER=OBSERVER,
         OVERALL=OVERALL,
         POOLED_LESIONS=POOLED_LESIONS,
