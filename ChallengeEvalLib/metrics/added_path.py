@@ -11,14 +11,16 @@ from ..geometry.grid import Array
 from .backend import Backend
 from .frame import Frame
 from .nearest.neighbours import margin_needed
-from .overlap import RunEnds
-from .sweep import SweptMask, swept_pair
+from .run_lengths import RunLengthMask
+from .sweep import SweptMask, swept
 
 DEFAULT_TOLERANCE_MM = 3.0
 
 
-def added_path_mm(run_ends: Sequence[RunEnds], frame: Frame, tolerance_mm: float, backend: Backend) -> float:
-    """`run_ends` are the reference's, which must have voxels, and the prediction's."""
+def added_path_mm(
+    masks: Sequence[RunLengthMask], frame: Frame, tolerance_mm: float, backend: Backend
+) -> float:
+    """`masks` are the reference's, which must have voxels, and the prediction's."""
     spacing_mm = np.linalg.norm(frame.steps_mm, axis=0)
     pixel_mm = spacing_mm[list(frame.in_slice_axes)].mean()
     reach_pixels = np.ceil(tolerance_mm / pixel_mm) + 0.5
@@ -26,7 +28,7 @@ def added_path_mm(run_ends: Sequence[RunEnds], frame: Frame, tolerance_mm: float
     # Distances are in pixels, and any other slice is out of reach.
     steps = np.eye(3)
     steps[frame.slice_axis, frame.slice_axis] = reach_pixels + 1
-    reference, prediction = swept_pair(run_ends, margin_needed(steps))
+    reference, prediction = swept(masks, margin_needed(steps))
     wanted = _contour(reference, frame)
     drawn = _contour(prediction, frame)
     if not wanted.size or not drawn.size:

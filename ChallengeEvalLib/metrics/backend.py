@@ -7,9 +7,9 @@ from typing import Protocol
 
 from ..base.errors import ChallengeEvalError, MissingPackageError
 from ..geometry.grid import Array
-from .boundaries import PaddedBox
 from .cpu import CpuBackend
 from .measured_mask import MeasuredMask
+from .padded_box import PaddedBox
 
 _NAMES = ("auto", "cpu", "cupy")
 # A fused multiply-add rounds otherwise than the CPU does, and could move a distance across a tolerance.
@@ -27,8 +27,8 @@ class Backend(Protocol):
         """Measures the reference's and the prediction's mask, for each label that either array has.
 
         `arrays` are the reference and the prediction; for a GPU, they may lie there already. Neighbours count
-        along `axes`, and runs lie along the last of them. Only the `wanted` labels get distances; all do for
-        None. Raises MemoryError if it has no room.
+        along `axes`. Only the `wanted` labels get distances; all do for None.
+        Raises MemoryError if it has no room.
         """
 
     def nearest(self, sources: Array, targets: Array, box: PaddedBox, steps_mm: Array) -> Array:

@@ -15,8 +15,8 @@ from .frame import Frame
 from .lesions.matched import Lesions, find_lesions
 from .lesions.rules import LesionRules
 from .measured_mask import MeasuredMask
-from .overlap import RunEnds
-from .surfaces import surfaces_of_runs
+from .run_lengths import RunLengthMask
+from .surfaces import measure_surfaces
 from .surfaces.elements import Surfaces
 
 
@@ -45,7 +45,7 @@ class Comparison:
     @cached_property
     def overlap(self) -> int:
         """The number of voxels that both masks have."""
-        return self.reference.run_ends.overlap(self.prediction.run_ends)
+        return self.reference.runs.overlap(self.prediction.runs)
 
     @property
     def voxel_ml(self) -> float:
@@ -63,21 +63,21 @@ class Comparison:
     @cached_property
     def surfaces(self) -> Surfaces:
         """The area-weighted surfaces, measured when first asked for. Both masks must have voxels."""
-        return surfaces_of_runs(self._run_ends, self.frame, self.measurer)
+        return measure_surfaces(self._runs, self.frame, self.measurer)
 
     @cached_property
     def lesions(self) -> Lesions:
         """Found when first asked for. Either mask may be empty. Raises InputError if there are too many."""
-        return find_lesions(self._run_ends, self.lesion_rules, self.stored_values, self.frame, self.voxel_mm3)
+        return find_lesions(self._runs, self.lesion_rules, self.stored_values, self.frame, self.voxel_mm3)
 
     @property
     def added_path_mm(self) -> float:
         """The reference must have voxels."""
-        return added_path_mm(self._run_ends, self.frame, self.added_path_tolerance_mm, self.measurer)
+        return added_path_mm(self._runs, self.frame, self.added_path_tolerance_mm, self.measurer)
 
     @property
-    def _run_ends(self) -> tuple[RunEnds, RunEnds]:
-        return self.reference.run_ends, self.prediction.run_ends
+    def _runs(self) -> tuple[RunLengthMask, RunLengthMask]:
+        return self.reference.runs, self.prediction.runs
 
     def with_tolerance(
         self, tolerance_mm: float, added_path_tolerance_mm: float = DEFAULT_TOLERANCE_MM

@@ -6,8 +6,8 @@ from typing import TypeVar
 from ..base.errors import ChallengeEvalError
 from ..geometry.grid import Array
 from .backend import CPU, Backend
-from .boundaries import PaddedBox
 from .measured_mask import MeasuredMask
+from .padded_box import PaddedBox
 
 _Result = TypeVar("_Result")
 

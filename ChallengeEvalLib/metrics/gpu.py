@@ -1,7 +1,7 @@
 """The CuPy backend: the host's part of `kernels.cu`.
 
-A boundary voxel is one 64-bit key, with its label above its position. Sorted keys are therefore grouped by
-label, and one launch finds the distances of all labels.
+A voxel is one 64-bit key, with its label above its position. Sorted keys are therefore grouped by label, and
+one launch serves all labels. Only the ends of runs, the boundaries and their distances go to the host.
 """
 
 from collections.abc import Callable, Collection, Sequence
@@ -13,22 +13,22 @@ import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
 from ..geometry.grid import Array
-from .boundaries import Boundary, PaddedBox, label_spans
+from .boundaries import Boundary
 from .devices import DeviceArray, on_host
-from .measured_mask import MeasuredMask
+from .measured_mask import MeasuredMask, labels_with_distances, measured_pairs
 from .neighbourhood import neighbourhood
-from .overlap import RunEnds
+from .padded_box import PaddedBox
+from .run_lengths import RunLengthMask
+from .scanning import masks_of_runs
 
 KERNELS_PATH = Path(__file__).with_name("kernels.cu")
 
 _MAX_OFFSETS = 1024
 _KEYS_PER_TILE = 64
+_VOXELS_PER_EXPECTED_KEY = 32
 _THREADS_PER_BLOCK = 256
 
 # These must agree with kernels.cu.
-_STARTS_RUN = 2
-_ENDS_RUN = 4
-_INSIDE_OTHER = 8
 _BOUNDS_PER_TILE = 6
 _POSITION_BITS = 32
 _POSITION_MASK = 2**_POSITION_BITS - 1
@@ -41,16 +41,8 @@ class _Targets:
 
     shape: DeviceArray
     labels: DeviceArray  # flat
-    flags: DeviceArray  # a byte for each voxel; 0 unless it is on a boundary
+    is_boundary: DeviceArray  # a byte for each voxel
     keys: DeviceArray  # sorted
-
-
-@dataclass(frozen=True, eq=False, kw_only=True)
-class _Classified(_Targets):
-    """The same, with what the host needs of it."""
-
-    host_keys: Array
-    spans: dict[int, slice]  # where each label's keys lie
 
 
 @dataclass(eq=False, kw_only=True)
@@ -66,30 +58,21 @@ class GpuBackend:
     ) -> dict[int, tuple[MeasuredMask, MeasuredMask]]:
         """See `Backend.measure`."""
         dtype = _label_type(arrays)
-        reference_labels = self._to_device(arrays[0], dtype).ravel()
-        prediction_labels = self._to_device(arrays[1], dtype).ravel()
-        shape = self._to_device(arrays[0].shape, np.int64)
-        reference = self._classify(reference_labels, prediction_labels, shape, axes)
-        prediction = self._classify(prediction_labels, reference_labels, shape, axes)
+        shape = arrays[0].shape
+        labels = [self._to_device(voxels, dtype).ravel() for voxels in arrays]
+        reference_runs, prediction_runs = (self._find_runs(flat, shape) for flat in labels)
 
-        with_distances = reference.spans.keys() & prediction.spans.keys()
-        if wanted is not None:
-            with_distances.intersection_update(wanted)
-        from_reference = from_prediction = np.empty(0)
-        if with_distances:
-            from_reference = self._nearest_distances(reference.keys, prediction, steps_mm)
-            from_prediction = self._nearest_distances(prediction.keys, reference, steps_mm)
-
-        box = PaddedBox(start=np.zeros(3, np.int64), shape=arrays[0].shape)
-        splitter = _Splitter(box=box, run_axis=axes[-1], with_distances=with_distances)
-        in_reference = splitter.split(reference, self._boundary_flags(reference), from_reference)
-        in_prediction = splitter.split(prediction, self._boundary_flags(prediction), from_prediction)
-
-        empty = MeasuredMask.empty()
-        masks = {}
-        for label in {*in_reference, *in_prediction}:
-            masks[label] = in_reference.get(label, empty), in_prediction.get(label, empty)
-        return masks
+        boundaries = {}
+        if measured := labels_with_distances(reference_runs, prediction_runs, wanted):
+            reference, prediction = (self._find_boundaries(flat, shape, axes) for flat in labels)
+            from_reference = self._measure_from(reference, prediction, shape, steps_mm)
+            from_prediction = self._measure_from(prediction, reference, shape, steps_mm)
+            for label in measured:
+                boundaries[label] = (
+                    from_reference.boundary(label, other=prediction_runs[label]),
+                    from_prediction.boundary(label, other=reference_runs[label]),
+                )
+        return measured_pairs(reference_runs, prediction_runs, boundaries, axes)
 
     def nearest(self, sources: Array, targets: Array, box: PaddedBox, steps_mm: Array) -> Array:
         """See `Backend.nearest`. To the kernel, both sets are boundaries of label 1."""
@@ -101,53 +84,56 @@ class GpuBackend:
         marked = _Targets(
             shape=self._to_device(box.shape, np.int64),
             labels=is_target,
-            flags=is_target,
+            is_boundary=is_target,
             keys=self._to_device(targets | label_bits, np.int64),
         )
         return self._nearest_distances(self._to_device(sources | label_bits, np.int64), marked, steps_mm)
 
-    def _classify(
-        self, labels: DeviceArray, other_labels: DeviceArray, shape: DeviceArray, axes: Sequence[int]
-    ) -> _Classified:
-        axis_bits = sum(1 << axis for axis in axes)
-        flags = self.array_module.empty(labels.size, np.uint8)
-        found = self.array_module.zeros(2, np.int64)  # a counter for each of the two kernels
-        self._launch(
-            "classify",
-            count=labels.size,
-            own=labels,
-            other=other_labels,
-            width=labels.itemsize,
-            shape=shape,
-            axes=axis_bits,
-            flags=flags,
-            found=found,
-        )
-        keys = self.array_module.empty(int(found[0]), np.int64)
-        self._launch(
-            "collect",
-            count=labels.size,
-            labels=labels,
-            width=labels.itemsize,
-            flags=flags,
-            found=found[1:],
-            keys=keys,
-        )
-        keys.sort()
-        host_keys = on_host(keys)
-        return _Classified(
-            shape=shape,
-            labels=labels,
-            flags=flags,
-            keys=keys,
-            host_keys=host_keys,
-            spans=label_spans(host_keys >> _POSITION_BITS),
-        )
+    def _find_runs(self, labels: DeviceArray, shape: tuple[int, ...]) -> dict[int, RunLengthMask]:
+        keys = on_host(self._sorted_keys("list_run_ends", labels, row_length=shape[2]))
+        firsts, lasts = keys[0::2], keys[1::2]
+        return masks_of_runs(firsts & _POSITION_MASK, lasts + 1 - firsts, firsts >> _POSITION_BITS, shape)
 
-    def _boundary_flags(self, classified: _Classified) -> Array:
-        """The flags of each key's voxel, on the host."""
-        positions = classified.keys & _POSITION_MASK
-        return on_host(classified.flags[positions])
+    def _find_boundaries(self, labels: DeviceArray, shape: tuple[int, ...], axes: Sequence[int]) -> _Targets:
+        lengths = self._to_device(shape, np.int64)
+        is_boundary = self.array_module.zeros(labels.size, np.uint8)
+        axis_bits = sum(1 << axis for axis in axes)
+        keys = self._sorted_keys("list_boundary", labels, shape=lengths, axes=axis_bits, marks=is_boundary)
+        return _Targets(shape=lengths, labels=labels, is_boundary=is_boundary, keys=keys)
+
+    def _sorted_keys(
+        self, kernel_name: str, labels: DeviceArray, **arguments: int | DeviceArray
+    ) -> DeviceArray:
+        """Runs a kernel that lists keys. If they do not fit, it runs again with room for them all."""
+        room = labels.size // _VOXELS_PER_EXPECTED_KEY + 1
+        while True:
+            keys = self.array_module.empty(room, np.int64)
+            counter = self.array_module.zeros(1, np.int64)
+            self._launch(
+                kernel_name,
+                count=labels.size,
+                labels=labels,
+                width=labels.itemsize,
+                keys=keys,
+                room=room,
+                counter=counter,
+                **arguments,
+            )
+            [key_count] = on_host(counter).tolist()
+            if key_count <= room:
+                keys = keys[:key_count]
+                keys.sort()
+                return keys
+            room = key_count
+
+    def _measure_from(
+        self, sources: _Targets, targets: _Targets, shape: tuple[int, ...], steps_mm: Array
+    ) -> "_Distances":
+        return _Distances(
+            box=PaddedBox(start=np.zeros(3, np.int64), shape=shape),
+            distances_mm=self._nearest_distances(sources.keys, targets, steps_mm),
+            keys=on_host(sources.keys),
+        )
 
     def _nearest_distances(self, source_keys: DeviceArray, targets: _Targets, steps_mm: Array) -> Array:
         """For each source key, the distance in mm to the nearest target of its label, if it has any."""
@@ -162,7 +148,7 @@ class GpuBackend:
             target_count=targets.keys.size,
             target_labels=targets.labels,
             width=targets.labels.itemsize,
-            target_flags=targets.flags,
+            is_boundary=targets.is_boundary,
             shape=targets.shape,
             offsets=self._to_device(near.offsets, np.int32),
             lengths=self._to_device(near.lengths_mm, np.float64),
@@ -205,29 +191,18 @@ class GpuBackend:
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class _Splitter:
-    """Cuts the kernels' results, which hold all labels, into a mask for each."""
+class _Distances:
+    """One array's boundary voxels of all labels, on the host."""
 
     box: PaddedBox
-    run_axis: int
-    with_distances: set[int]
+    keys: Array
+    distances_mm: Array
 
-    def split(self, classified: _Classified, flags: Array, distances_mm: Array) -> dict[int, MeasuredMask]:
-        positions = classified.host_keys & _POSITION_MASK
-        is_start = (flags & _STARTS_RUN) != 0
-        is_end = (flags & _ENDS_RUN) != 0
-        inside_other = (flags & _INSIDE_OTHER) != 0
-        masks = {}
-        for label, span in classified.spans.items():
-            boundary = Boundary(
-                box=self.box,
-                positions=positions[span],
-                inside_other=inside_other[span],
-                distances_mm=distances_mm[span] if label in self.with_distances else np.empty(0),
-            )
-            run_ends = RunEnds(boundary, axis=self.run_axis, is_start=is_start[span], is_end=is_end[span])
-            masks[label] = MeasuredMask(boundary, run_ends)
-        return masks
+    def boundary(self, label: int, other: RunLengthMask) -> Boundary:
+        lowest_key = label << _POSITION_BITS
+        span = slice(*self.keys.searchsorted([lowest_key, lowest_key + _POSITION_MASK]))
+        positions = self.keys[span] - lowest_key
+        return Boundary(box=self.box, positions=positions, distances_mm=self.distances_mm[span], other=other)
 
 
 def _label_type(arrays: Sequence[Array]) -> np.dtype[Any]:

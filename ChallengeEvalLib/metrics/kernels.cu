@@ -1,9 +1,9 @@
 // Boundaries and exact nearest distances. gpu.py launches four kernels, each with one thread per item:
 //
-//   classify      a voxel: is it on a boundary?
-//   collect       a voxel: if it is, its key joins the list.
-//   bound_tiles   a tile of boundary voxels: which box holds them?
-//   nearest       a boundary voxel: how far is the other mask's boundary?
+//   list_run_ends   a voxel: does it start or end a run?
+//   list_boundary   a voxel: is it on a boundary?
+//   bound_tiles     a tile of boundary voxels: which box holds them?
+//   nearest         a boundary voxel: how far is the other mask's boundary?
 //
 // A position is an index into a flattened array. `shape` has three lengths, in the array's order (z, y, x).
 // `width` is the number of bytes in a label. Every integer argument is 64 bits wide.
@@ -22,9 +22,6 @@ typedef unsigned char u8;
 #define POSITION(key) ((key) & 0xffffffffLL)
 #define LABEL(key) ((key) >> 32)
 
-// The bits of a voxel's flags. A voxel that is not on a boundary has none.
-enum { BOUNDARY = 1, STARTS_RUN = 2, ENDS_RUN = 4, INSIDE_OTHER = 8 };
-
 struct Voxel { int z, y, x; };
 
 // Positions fit 32 bits, in which a GPU divides much faster than in 64.
@@ -40,37 +37,45 @@ __device__ static i64 label_at(const u8* labels, i64 width, i64 position) {
     return ((const unsigned*)labels)[position];
 }
 
-// Writes the flags of each voxel of `own`. A labelled voxel is on the boundary if a face neighbour has
-// another label or lies outside the array. `axes` has a bit for each axis along which neighbours count.
-// Runs lie along the last of them. `found` counts the boundary voxels.
-extern "C" __global__ void classify(
-    i64 count, const u8* own, const u8* other, i64 width, const i64* shape, i64 axes, u8* flags, u64* found
-) {
-    THREAD(count);
-    i64 label = label_at(own, width, item);
-    int bits = 0;
-    if (label) {
-        Voxel voxel = voxel_at(item, shape);
-        i64 index[3] = {voxel.z, voxel.y, voxel.x}, strides[3] = {shape[1] * shape[2], shape[2], 1};
-        int run = 0;
-        for (int axis = 0; axis < 3; axis++) {
-            if (!(axes >> axis & 1)) continue;
-            bool starts = index[axis] == 0 || label_at(own, width, item - strides[axis]) != label;
-            bool ends = index[axis] == shape[axis] - 1 || label_at(own, width, item + strides[axis]) != label;
-            // Each axis overwrites `run`, so the last one's stays.
-            run = (starts ? STARTS_RUN : 0) | (ends ? ENDS_RUN : 0);
-            if (run) bits = BOUNDARY;
-        }
-        if (bits) bits |= run | (label_at(other, width, item) == label ? INSIDE_OTHER : 0);
-    }
-    flags[item] = (u8)bits;
-    if (bits) atomicAdd(found, 1ULL);
+// Adds a voxel's key to a list, in any order. `counter` also counts those for which there is no room.
+__device__ static void list_key(i64 label, i64 position, i64* keys, i64 room, u64* counter) {
+    i64 place = atomicAdd(counter, 1ULL);
+    if (place < room) keys[place] = label << 32 | position;
 }
 
-// Lists the keys of the boundary voxels, in any order. `found` starts at 0.
-extern "C" __global__ void collect(i64 count, const u8* labels, i64 width, const u8* flags, u64* found, i64* keys) {
+// Lists the first and the last voxel of each run along a row. A run of one voxel is listed twice.
+extern "C" __global__ void list_run_ends(
+    i64 count, const u8* labels, i64 width, i64* keys, i64 room, u64* counter, i64 row_length
+) {
     THREAD(count);
-    if (flags[item]) keys[atomicAdd(found, 1ULL)] = label_at(labels, width, item) << 32 | item;
+    i64 label = label_at(labels, width, item);
+    if (!label) return;
+    i64 column = (unsigned)item % (unsigned)row_length;
+    bool is_first = column == 0 || label_at(labels, width, item - 1) != label;
+    bool is_last = column == row_length - 1 || label_at(labels, width, item + 1) != label;
+    if (is_first) list_key(label, item, keys, room, counter);
+    if (is_last) list_key(label, item, keys, room, counter);
+}
+
+// Lists and marks the labelled voxels with a face neighbour that has another label or lies outside the array.
+// `axes` has a bit for each axis along which neighbours count.
+extern "C" __global__ void list_boundary(
+    i64 count, const u8* labels, i64 width, i64* keys, i64 room, u64* counter, const i64* shape, i64 axes, u8* marks
+) {
+    THREAD(count);
+    i64 label = label_at(labels, width, item);
+    if (!label) return;
+    Voxel voxel = voxel_at(item, shape);
+    i64 index[3] = {voxel.z, voxel.y, voxel.x}, strides[3] = {shape[1] * shape[2], shape[2], 1};
+    bool is_boundary = false;
+    for (int axis = 0; axis < 3; axis++) {
+        if (!(axes >> axis & 1)) continue;
+        is_boundary |= index[axis] == 0 || label_at(labels, width, item - strides[axis]) != label;
+        is_boundary |= index[axis] == shape[axis] - 1 || label_at(labels, width, item + strides[axis]) != label;
+    }
+    if (!is_boundary) return;
+    marks[item] = 1;
+    list_key(label, item, keys, room, counter);
 }
 
 // Writes each tile's bounding box, as three lowest and three highest indices. A tile is `tile` consecutive
@@ -128,7 +133,7 @@ __device__ static double squared_floor_mm(const int* box, const double* floors, 
 // Where the label has no target, the distance means nothing, and the host drops it.
 extern "C" __global__ void nearest(
     i64 count, const i64* sources, const i64* targets, i64 target_count,
-    const u8* target_labels, i64 width, const u8* target_flags, const i64* shape,
+    const u8* target_labels, i64 width, const u8* is_boundary, const i64* shape,
     const int* offsets, const double* lengths, i64 offset_count,
     const int* boxes, i64 tile, const double* steps, const double* floors, double* distances
 ) {
@@ -141,7 +146,7 @@ extern "C" __global__ void nearest(
         int z = from.z + offsets[3 * probe], y = from.y + offsets[3 * probe + 1], x = from.x + offsets[3 * probe + 2];
         if (z < 0 || y < 0 || x < 0 || z >= shape[0] || y >= shape[1] || x >= shape[2]) continue;
         i64 position = (z * shape[1] + y) * shape[2] + x;
-        if (target_flags[position] && label_at(target_labels, width, position) == label) {
+        if (is_boundary[position] && label_at(target_labels, width, position) == label) {
             distances[item] = lengths[probe];
             return;
         }

@@ -16,8 +16,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..geometry.grid import Array
-from .boundaries import PaddedBox
-from .overlap import RunEnds
+from .padded_box import PaddedBox
+from .run_lengths import RunLengthMask, box_around, every_position
 
 _RUNS_PER_PIECE = 2**12  # so that a piece stays in the processor's cache, and noise takes little memory
 _PATTERN_BITS = 8
@@ -27,25 +27,6 @@ _PATTERN_BITS = 8
 class SweptMask:
     box: PaddedBox
     edges: Array  # sorted positions: a run's first voxel, the one after its last, and so on
-
-    @classmethod
-    def of_flat(cls, flat: Array, box: PaddedBox) -> "SweptMask":
-        """From a boolean array over the box."""
-        return cls(box=box, edges=np.flatnonzero(flat[1:] != flat[:-1]) + 1)
-
-    @classmethod
-    def of_run_ends(cls, run_ends: RunEnds, box: PaddedBox) -> "SweptMask":
-        first, last = run_ends.indices
-        starts = box.positions(first)
-        stops = box.positions(last) + box.strides[run_ends.axis]
-        if run_ends.axis == 2:
-            return cls(box=box, edges=np.column_stack([starts, stops]).ravel())
-        # Only in a sagittal 2D image do the runs lie across the rows.
-        is_edge = np.zeros(box.shape, bool)
-        is_edge.flat[starts] = True
-        is_edge.flat[stops] = True
-        mask = np.logical_xor.accumulate(is_edge, axis=run_ends.axis)
-        return cls.of_flat(mask.ravel(), box)
 
     def contains(self, positions: Array) -> Array:
         edges_passed = np.searchsorted(self.edges, positions, side="right")
@@ -69,7 +50,7 @@ class SweptMask:
         all_foreground = 2**offsets.size - 1
         mixed = np.flatnonzero((lengths > 0) & (patterns != 0) & (patterns != all_foreground))
         lengths = lengths[mixed]
-        return _every_position(places[mixed], lengths), patterns[mixed].repeat(lengths)
+        return every_position(places[mixed], lengths), patterns[mixed].repeat(lengths)
 
     def _switches(self, offsets: Array, start: int, stop: int) -> tuple[Array, Array]:
         """The sorted positions at which a bit of the pattern switches, and that bit of each."""
@@ -86,18 +67,7 @@ class SweptMask:
         return keys >> _PATTERN_BITS, keys.astype(np.uint8)
 
 
-def swept_pair(run_ends: Sequence[RunEnds], margin: Array) -> list[SweptMask]:
-    """Both masks in one box, which has `margin` voxels of background around them. One must have voxels."""
-    indices = np.concatenate([ends for mask in run_ends for ends in mask.indices])
-    first = indices.min(axis=0) - margin
-    after = indices.max(axis=0) + 1 + margin
-    box = PaddedBox(start=first, shape=tuple((after - first).tolist()))
-    return [SweptMask.of_run_ends(mask, box) for mask in run_ends]
-
-
-def _every_position(starts: Array, lengths: Array) -> Array:
-    """Stretches that start at 3 and 8, with lengths 2 and 3, give 3 4 8 9 10."""
-    count_before = lengths.cumsum() - lengths
-    positions = (starts - count_before).repeat(lengths)
-    positions += np.arange(positions.size)
-    return positions
+def swept(masks: Sequence[RunLengthMask], margin: Array) -> list[SweptMask]:
+    """The masks in one box, which has `margin` voxels of background around them. One must have voxels."""
+    box = box_around(masks, margin)
+    return [SweptMask(box=box, edges=mask.edges_in(box)) for mask in masks]

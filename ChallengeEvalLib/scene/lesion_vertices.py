@@ -26,7 +26,7 @@ class LesionVertices:
         """`voxels` has the mask's voxel at each vertex, as (n, 3) indices of the compared arrays."""
         lesions = region.comparison.lesions
         pieces = lesions.reference if role == "reference" else lesions.prediction
-        runs = pieces.runs.runs_holding(keys_of(voxels, pieces.run_axis))
+        runs = pieces.runs.runs_holding(keys_of(voxels))
         piece_indices = pieces.numbers[runs]
         numbers = piece_indices + 1 if role == "reference" else _predicted_numbers(lesions)[piece_indices]
         is_fault = np.array([lesion.status in FAULTS for lesion in region.result.lesions])

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from ..base.errors import ChallengeEvalError
 from ..geometry.grid import Array
 from ..metrics.comparison import Comparison
+from ..metrics.run_lengths import MAX_AXIS_LENGTH
 
 _Shape = tuple[int, ...]
 
@@ -30,6 +31,8 @@ def check_axes(reference: _Shape, prediction: _Shape, spacing_count: int) -> Non
         raise ChallengeEvalError(f"{problem}, but it has {spacing_count}, {shapes}. {' '.join(advice)}")
     if reference != prediction or len(reference) < 2 or 0 in reference:
         raise ChallengeEvalError(f"The arrays must be 2D or 3D and of one shape, but {shapes}.")
+    if max(reference) > MAX_AXIS_LENGTH:
+        raise ChallengeEvalError(f"No axis may be longer than {MAX_AXIS_LENGTH:,} voxels, but {shapes}.")
 
 
 def warn_if_one_hot(reference: Array, comparisons: Mapping[int, Comparison]) -> None:

@@ -181,9 +181,9 @@ class _PresentLabels:
 def _present_labels(comparisons: dict[int, Comparison]) -> _PresentLabels:
     present = _PresentLabels(reference=set(), prediction=set())
     for label, comparison in comparisons.items():
-        if comparison.reference.boundary.positions.size:
+        if comparison.reference.voxel_count:
             present.reference.add(label)
-        if comparison.prediction.boundary.positions.size:
+        if comparison.prediction.voxel_count:
             present.prediction.add(label)
     return present
 

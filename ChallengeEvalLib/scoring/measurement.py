@@ -49,7 +49,7 @@ class MeasuredRegion:
     def run_lengths(self, mask: MeasuredMask, lattice: Grid) -> RunLengthMask:
         """One of its two masks, in a form that can be compared with any other on that lattice."""
         labels = Volume(self.label_pair.reference, self.label_pair.grid)
-        return RunLengthMask.of(mask.run_ends, labels.start_in(lattice))
+        return mask.runs.moved(labels.start_in(lattice))
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

@@ -13,10 +13,10 @@ from support.cases import box
 def run_lengths(mask, origin=(0, 0, 0), boundary_axes=(0, 1, 2)):
     voxels = mask.astype(np.uint8)
     comparison = compare(voxels, voxels, np.eye(3), boundary_axes, labels=[1], distances=False)[1]
-    return RunLengthMask.of(comparison.prediction.run_ends, np.array(origin))
+    return comparison.prediction.runs.moved(np.array(origin))
 
 
-@pytest.mark.parametrize("boundary_axes", [(0, 1, 2), (0, 1)], ids=["runs along axis 2", "runs along axis 1"])
+@pytest.mark.parametrize("boundary_axes", [(0, 1, 2), (0, 1)], ids=["volume", "sagittal slices"])
 def test_counts_and_dice_equal_those_of_the_voxels(boundary_axes):
     random = np.random.default_rng(0)
     for _ in range(20):

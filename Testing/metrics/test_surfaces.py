@@ -8,7 +8,6 @@ from surface_distance import lookup_tables
 import ChallengeEvalLib as ce
 from ChallengeEvalLib.metrics import sweep
 from ChallengeEvalLib.metrics.comparison import compare
-from ChallengeEvalLib.metrics.surfaces import surfaces_of_masks
 from ChallengeEvalLib.metrics.surfaces.areas import pattern_areas
 from support import oracle
 from support.cases import box, moved
@@ -118,23 +117,11 @@ def test_exactly_95_per_cent_of_the_area_falls_as_in_the_package(seed):
     assert ours(reference, prediction, spacing_mm) == deepminds(reference, prediction, spacing_mm)
 
 
-@pytest.mark.parametrize("seed", range(10))
-def test_two_boolean_arrays_need_no_comparison(seed):
-    random = np.random.default_rng(seed)
-    masks = random_masks(random, random.integers(1, 12, 3) + np.array([0, 0, 1]))
-    spacing_mm = random.choice(SPACINGS, 3)
-
-    surfaces = surfaces_of_masks(*masks, np.diag(spacing_mm))
-
-    values = surfaces.dice(1), surfaces.hd95_mm, surfaces.assd_mm
-    assert dict(zip(KEYS, values, strict=True)) == deepminds(*masks, spacing_mm)
-
-
 def test_the_elements_are_the_mixed_blocks_however_the_work_is_cut_up(monkeypatch):
     monkeypatch.setattr(sweep, "_RUNS_PER_PIECE", 3)
     mask = np.random.default_rng(0).random((6, 7, 8)) < 0.6
 
-    surface = surfaces_of_masks(mask, mask, np.eye(3)).reference
+    surface = compare(mask.view(np.uint8), mask.view(np.uint8), np.eye(3))[1].surfaces.reference
 
     centres, areas = oracle.surface_elements(mask, np.eye(3))
     np.testing.assert_array_equal(surface.centres, centres)

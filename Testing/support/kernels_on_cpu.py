@@ -35,7 +35,7 @@ void call(void (*kernel)(Types...), i64 blocks, i64 threads, i64* words, int cou
 #define EXPORT(name) extern "C" void run_##name(i64 blocks, i64 threads, i64* words, i64 count) { \\
     call(name, blocks, threads, words, count); \\
 }
-EXPORT(classify) EXPORT(collect) EXPORT(bound_tiles) EXPORT(nearest)
+EXPORT(list_run_ends) EXPORT(list_boundary) EXPORT(bound_tiles) EXPORT(nearest)
 """
 
 

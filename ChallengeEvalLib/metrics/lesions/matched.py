@@ -8,11 +8,11 @@ import numpy as np
 from ...base.errors import InputError
 from ...base.findings import Code
 from ...geometry.grid import Array
+from ..backend import CPU
 from ..frame import Frame
-from ..overlap import RunEnds
-from ..run_lengths import RunLengthMask, runs_of_pair
+from ..run_lengths import RunLengthMask
+from ..surfaces import element_count, measure_surfaces
 from . import matching, pieces
-from .distances import SurfaceMeasurer
 from .matching import Pairs
 from .pieces import Pieces
 from .rules import LesionRules
@@ -88,12 +88,11 @@ class Lesions:
     @cached_property
     def hd95_mm(self) -> dict[int, float]:
         """For each found lesion. Raises InputError if the prediction would make that take too long."""
-        measurer = SurfaceMeasurer(self.frame, self.reference.run_axis)
-        self._check_repeated_work(measurer)
+        self._check_repeated_work()
         distances_mm = {}
         for lesion in np.flatnonzero(self.is_found).tolist():
-            own = self.reference.runs_of([lesion])
-            distances_mm[lesion] = measurer.hd95_mm(own, self.prediction.runs_of(self.match_of(lesion)))
+            masks = self.reference.runs_of([lesion]), self.prediction.runs_of(self.match_of(lesion))
+            distances_mm[lesion] = measure_surfaces(masks, self.frame, CPU).hd95_mm  # too small for a GPU
         return distances_mm
 
     def match_of(self, lesion: int) -> list[int]:
@@ -116,11 +115,11 @@ class Lesions:
     def _sum_by_lesion(self, by_pair: Array) -> Array:
         return np.bincount(self._pairs.reference, by_pair, minlength=self.reference.count)
 
-    def _check_repeated_work(self, measurer: SurfaceMeasurer) -> None:
+    def _check_repeated_work(self) -> None:
         uses = np.bincount(self._pairs.prediction[self.is_found[self._pairs.reference]])
         repeated = 0
         for shared in np.flatnonzero(uses > 1).tolist():
-            repeated += (uses[shared] - 1) * measurer.element_count(self.prediction.runs_of([shared]))
+            repeated += (uses[shared] - 1) * element_count(self.prediction.runs_of([shared]), self.frame)
         if repeated > MAX_REPEATED_ELEMENTS:
             raise InputError(
                 Code.LIMIT_EXCEEDED,
@@ -130,19 +129,18 @@ class Lesions:
 
 
 def find_lesions(
-    run_ends: tuple[RunEnds, RunEnds],
+    masks: tuple[RunLengthMask, RunLengthMask],
     rules: LesionRules,
     stored_values: tuple[Array, Array] | None,
     frame: Frame,
     voxel_mm3: float,
 ) -> Lesions:
     """Both pairs have the reference first. Raises InputError if a mask has too many lesions."""
-    masks, run_axis = runs_of_pair(*run_ends)
     found = []
     for role, runs, stored in zip(
         ("reference", "prediction"), masks, stored_values or (None, None), strict=True
     ):
-        in_mask = _lesions_of_mask(runs, run_axis, rules, stored)
+        in_mask = _lesions_of_mask(runs, rules, stored)
         if in_mask.count > MAX_LESIONS:
             raise InputError(
                 Code.LIMIT_EXCEEDED,
@@ -156,11 +154,11 @@ def find_lesions(
     )
 
 
-def _lesions_of_mask(runs: RunLengthMask, run_axis: int, rules: LesionRules, stored: Array | None) -> Pieces:
+def _lesions_of_mask(runs: RunLengthMask, rules: LesionRules, stored: Array | None) -> Pieces:
     if not rules.needs_stored_values:
-        return pieces.components(runs, run_axis)
+        return pieces.components(runs)
     if stored is None:
         raise ValueError(f"Lesions of the kind {rules.kind!r} need the masks' stored values.")
     if rules.kind == "instances":
-        return pieces.instances(runs, run_axis, stored)
-    return pieces.value_components(runs, run_axis, stored)
+        return pieces.instances(runs, stored)
+    return pieces.value_components(runs, stored)

@@ -1,6 +1,7 @@
 """Says which predicted lesions belong to which of the reference. The work follows the runs, not the pairs."""
 
 import itertools
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,6 +10,8 @@ from ...geometry.grid import Array
 from ..components import pieces_of_runs
 from ..run_lengths import ROW_STEP, SLICE_STEP, RunLengthMask
 from .pieces import Pieces
+
+_STRETCHES_AT_ONCE = 2**14
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -30,16 +33,17 @@ def overlapping(reference: Pieces, prediction: Pieces) -> Pairs:
 
 def within_zones(reference: Pieces, prediction: Pieces, steps: int) -> Pairs:
     """The pairs in which the predicted lesion has a voxel in the dilated reference lesion."""
-    runs = reference.runs
-    near_codes = []
-    for shift, widening in _dilation_rows(steps):
-        own, other = prediction.runs.pairs_meeting(
-            runs.starts + (shift - widening), runs.stops + (shift + widening)
-        )
-        codes = reference.numbers[own] * prediction.count + prediction.numbers[other]
-        near_codes.append(np.unique(codes))
-    near = np.concatenate(near_codes)
     overlaps = overlapping(reference, prediction)
+    # The two largest lesions have most of the runs, and mostly overlap. Every other pair has a smaller one.
+    largest_overlap = np.any((overlaps.reference == 0) & (overlaps.prediction == 0))
+    first_searched = 1 if largest_overlap else 0
+    near_codes = [np.empty(0, int)]
+    for own, other in _pairs_within(reference, first_searched, prediction, steps):
+        near_codes.append(np.unique(own * prediction.count + other))
+    if largest_overlap:
+        for other, own in _pairs_within(prediction, 1, reference, steps):
+            near_codes.append(np.unique(own * prediction.count + other))
+    near = np.concatenate(near_codes)
     codes = np.concatenate([near, overlaps.reference * prediction.count + overlaps.prediction])
     shared_voxels = np.concatenate([np.zeros_like(near), overlaps.shared_voxels])
     return _summed(codes, shared_voxels, prediction.count)
@@ -78,7 +82,24 @@ def joined_by_zone(components: Pieces, steps: int) -> Pieces:
         stops = [zones.stops + (shift + widening) for shift, widening in _dilation_rows(1)]
         zones = RunLengthMask.union(np.concatenate(starts), np.concatenate(stops))
     zone_numbers = pieces_of_runs(zones)[zones.runs_holding(components.runs.starts)]
-    return Pieces.of(components.runs, components.run_axis, zone_numbers)
+    return Pieces.of(components.runs, zone_numbers)
+
+
+def _pairs_within(own: Pieces, first: int, other: Pieces, steps: int) -> Iterator[tuple[Array, Array]]:
+    """For the pieces from `first` on, their numbers and those of the other mask's pieces within the steps."""
+    is_searched = own.numbers >= first
+    runs = own.runs.only(is_searched)
+    numbers = own.numbers[is_searched]
+    if not numbers.size:
+        return
+    rows = np.array(_dilation_rows(steps))
+    rows_at_once = max(1, _STRETCHES_AT_ONCE // numbers.size)
+    for first_row in range(0, len(rows), rows_at_once):
+        shifts, widenings = rows[first_row : first_row + rows_at_once].T
+        starts = np.add.outer(shifts - widenings, runs.starts)
+        stops = np.add.outer(shifts + widenings, runs.stops)
+        stretches, met_runs = other.runs.pairs_meeting(starts.ravel(), stops.ravel())
+        yield numbers[stretches % numbers.size], other.numbers[met_runs]
 
 
 def _dilation_rows(steps: int) -> list[tuple[int, int]]:

@@ -7,7 +7,7 @@ import numpy as np
 from ...geometry.grid import Array
 from ..comparison import Comparison
 from ..components import LATER_ROWS, pieces_of_runs
-from ..run_lengths import RunLengthMask, runs_of_pair
+from ..run_lengths import RunLengthMask
 from .pieces import Pieces
 
 _ROWS_AROUND = (*LATER_ROWS, *(-step for step in LATER_ROWS))
@@ -26,8 +26,8 @@ def missed_pieces(comparison: Comparison) -> MissedPieces | None:
     """
     if comparison.overlap == comparison.reference.voxel_count:
         return None
-    masks, run_axis = runs_of_pair(comparison.reference.run_ends, comparison.prediction.run_ends)
-    reference, prediction = masks
+    reference = comparison.reference.runs
+    prediction = comparison.prediction.runs
     is_bare = ~prediction.meets(reference.starts, reference.stops)
     bare = reference.only(is_bare)
     is_attached = _touches(bare, reference.only(~is_bare))
@@ -37,7 +37,7 @@ def missed_pieces(comparison: Comparison) -> MissedPieces | None:
     is_missed = ~np.isin(groups, groups[is_attached])
     if not is_missed.any():
         return None
-    pieces = Pieces.of(bare.only(is_missed), run_axis, groups[is_missed])
+    pieces = Pieces.of(bare.only(is_missed), groups[is_missed])
     return MissedPieces(
         volumes_mm3=tuple((pieces.voxel_counts * comparison.voxel_mm3).tolist()),
         voxel=tuple(pieces.inner_voxels(comparison.steps_mm)[0].tolist()),

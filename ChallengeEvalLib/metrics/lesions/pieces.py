@@ -8,7 +8,7 @@ import numpy as np
 from ...geometry.grid import Array
 from ..components import pieces_of_runs
 from ..devices import on_host
-from ..run_lengths import RunLengthMask, axis_order, indices_of
+from ..run_lengths import RunLengthMask, indices_of
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -19,18 +19,17 @@ class Pieces:
     """
 
     runs: RunLengthMask
-    run_axis: int
     numbers: Array  # for each run, its piece
     voxel_counts: Array  # for each piece
 
     @classmethod
-    def of(cls, runs: RunLengthMask, run_axis: int, groups: Array) -> "Pieces":
+    def of(cls, runs: RunLengthMask, groups: Array) -> "Pieces":
         """Runs with the same entry in `groups` form a piece."""
         _, first_runs, numbers = np.unique(groups, return_index=True, return_inverse=True)
         voxel_counts = np.bincount(numbers, runs.stops - runs.starts).astype(np.int64)
         order = np.lexsort([first_runs, -voxel_counts])
         places = np.argsort(order)
-        return cls(runs=runs, run_axis=run_axis, numbers=places[numbers], voxel_counts=voxel_counts[order])
+        return cls(runs=runs, numbers=places[numbers], voxel_counts=voxel_counts[order])
 
     @property
     def count(self) -> int:
@@ -45,14 +44,14 @@ class Pieces:
     def boxes(self) -> tuple[Array, Array]:
         """The (n, 3) indices of the first corner of each piece's box, and those after its last."""
         order, bounds = self._runs_by_piece
-        firsts = indices_of(self.runs.starts[order], self.run_axis)
-        lasts = indices_of(self.runs.stops[order] - 1, self.run_axis)
+        firsts = indices_of(self.runs.starts[order])
+        lasts = indices_of(self.runs.stops[order] - 1)
         return np.minimum.reduceat(firsts, bounds[:-1]), np.maximum.reduceat(lasts, bounds[:-1]) + 1
 
     def inner_voxels(self, steps_mm: Array) -> Array:
         """For each piece, the middle of the run nearest to its centroid, which itself may lie outside."""
         lengths = self.runs.stops - self.runs.starts
-        middles = indices_of(self.runs.starts + lengths // 2, self.run_axis)
+        middles = indices_of(self.runs.starts + lengths // 2)
         totals = [np.bincount(self.numbers, lengths * along_axis) for along_axis in middles.T]
         centroids = np.column_stack(totals) / self.voxel_counts[:, None]
         distances_mm = np.linalg.norm((middles - centroids[self.numbers]) @ steps_mm.T, axis=1)
@@ -67,30 +66,29 @@ class Pieces:
         return order, np.searchsorted(self.numbers[order], np.arange(self.count + 1))
 
 
-def components(runs: RunLengthMask, run_axis: int) -> Pieces:
-    return Pieces.of(runs, run_axis, pieces_of_runs(runs))
+def components(runs: RunLengthMask) -> Pieces:
+    return Pieces.of(runs, pieces_of_runs(runs))
 
 
-def value_components(runs: RunLengthMask, run_axis: int, stored: Array) -> Pieces:
-    cut_runs, values = _cut_at_value_changes(runs, run_axis, stored)
-    return Pieces.of(cut_runs, run_axis, pieces_of_runs(cut_runs, values))
+def value_components(runs: RunLengthMask, stored: Array) -> Pieces:
+    cut_runs, values = _cut_at_value_changes(runs, stored)
+    return Pieces.of(cut_runs, pieces_of_runs(cut_runs, values))
 
 
-def instances(runs: RunLengthMask, run_axis: int, stored: Array) -> Pieces:
-    cut_runs, values = _cut_at_value_changes(runs, run_axis, stored)
-    return Pieces.of(cut_runs, run_axis, values)
+def instances(runs: RunLengthMask, stored: Array) -> Pieces:
+    cut_runs, values = _cut_at_value_changes(runs, stored)
+    return Pieces.of(cut_runs, values)
 
 
-def _cut_at_value_changes(runs: RunLengthMask, run_axis: int, stored: Array) -> tuple[RunLengthMask, Array]:
+def _cut_at_value_changes(runs: RunLengthMask, stored: Array) -> tuple[RunLengthMask, Array]:
     """Runs of one stored value each, and those values. Only the rows that hold a run are looked at."""
-    rows = stored.transpose(axis_order(run_axis))
-    row_keys = np.unique(runs.starts - indices_of(runs.starts, 2)[:, 2])
-    slice_indices, row_indices, _ = indices_of(row_keys, 2).T
-    occupied = rows[slice_indices, row_indices]
+    row_keys = np.unique(runs.starts - indices_of(runs.starts)[:, 2])
+    slice_indices, row_indices, _ = indices_of(row_keys).T
+    occupied = stored[slice_indices, row_indices]
     changed_rows, columns_before = map(on_host, (occupied[:, 1:] != occupied[:, :-1]).nonzero())
     changes = row_keys[changed_rows] + columns_before + 1
 
     cuts = changes[runs.meets(changes, changes)]  # where one run holds the voxels on both sides
     starts = np.sort(np.concatenate([runs.starts, cuts]), kind="stable")
     stops = np.sort(np.concatenate([runs.stops, cuts]), kind="stable")
-    return RunLengthMask(starts, stops), on_host(stored[tuple(indices_of(starts, run_axis).T)])
+    return RunLengthMask(starts, stops), on_host(stored[tuple(indices_of(starts).T)])

@@ -63,11 +63,10 @@ def lesion_masks(lesions: Lesions, number: int) -> LesionMasks:
     every_end = np.concatenate([*reference_ends, *prediction_ends])
     first = every_end.min(axis=0)
     shape = every_end.max(axis=0) + 1 - first
-    run_axis = lesions.reference.run_axis
     return LesionMasks(
         first=first,
-        reference=_filled(reference_ends - first, shape, run_axis),
-        prediction=_filled(prediction_ends - first, shape, run_axis),
+        reference=_filled(reference_ends - first, shape),
+        prediction=_filled(prediction_ends - first, shape),
     )
 
 
@@ -128,13 +127,13 @@ def _run_ends(pieces: Pieces, chosen: list[int]) -> Array:
     if not chosen:
         return np.empty((2, 0, 3), np.int64)
     runs = pieces.runs_of(chosen)
-    return np.stack([indices_of(keys, pieces.run_axis) for keys in (runs.starts, runs.stops - 1)])
+    return np.stack([indices_of(keys) for keys in (runs.starts, runs.stops - 1)])
 
 
-def _filled(run_ends: Array, shape: Array, run_axis: int) -> Array:
+def _filled(run_ends: Array, shape: Array) -> Array:
     firsts, lasts = run_ends
     is_last = np.zeros(shape, bool)
     is_last[tuple(lasts.T)] = True
     switches = is_last.copy()
     switches[tuple(firsts.T)] ^= True
-    return np.logical_xor.accumulate(switches, axis=run_axis) | is_last
+    return np.logical_xor.accumulate(switches, axis=2) | is_last

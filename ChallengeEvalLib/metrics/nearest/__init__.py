@@ -9,24 +9,25 @@ to the nearest target. Each is exact, and leaves to the next the sources on whic
 """
 
 from ...geometry.grid import Array
-from ..boundaries import PaddedBox
 from ..neighbourhood import is_diagonal
+from ..padded_box import PaddedBox
 from .afar import search_afar
 from .neighbours import search_neighbours
 from .rows import search_rows
 
+# Past this, marking the targets in the box would cost more than the last route does.
+_SPARSE_VOXELS_PER_POSITION = 2**12
 
-def nearest_distances(
-    sources: Array, targets: Array, *, is_target: Array, box: PaddedBox, steps_mm: Array
-) -> Array:
+
+def nearest_distances(sources: Array, targets: Array, box: PaddedBox, steps_mm: Array) -> Array:
     """The distance in mm from each source to the nearest target.
 
-    Sources and targets are sorted positions in `box`, and neither may be empty. `is_target` is a flat boolean
-    array over the box that marks the targets. The box needs the margin that `neighbours.margin_needed` gives.
+    Sources and targets are sorted positions in `box`, and neither may be empty. The box needs the margin that
+    `neighbours.margin_needed` gives.
     """
-    search = search_neighbours(
-        sources, is_target=is_target, target_count=targets.size, box=box, steps_mm=steps_mm
-    )
+    if box.size > _SPARSE_VOXELS_PER_POSITION * (sources.size + targets.size):
+        return search_afar(box.indices(sources), box.indices(targets), steps_mm)
+    search = search_neighbours(sources, targets, box, steps_mm)
     if search.pending.size and is_diagonal(steps_mm):
         search.update(search_rows(sources[search.pending], targets, box, steps_mm))
     if search.pending.size:

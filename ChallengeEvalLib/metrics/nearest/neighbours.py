@@ -3,8 +3,8 @@
 import numpy as np
 
 from ...geometry.grid import Array
-from ..boundaries import PaddedBox
 from ..neighbourhood import neighbourhood
+from ..padded_box import PaddedBox
 from .probing import ROW_SEARCH_COST, PartialSearch, cache_sized_pieces
 
 _MAX_OFFSETS = 512
@@ -18,9 +18,7 @@ def margin_needed(steps_mm: Array) -> Array:
     return neighbourhood(steps_mm, _MAX_OFFSETS).reach
 
 
-def search_neighbours(
-    sources: Array, *, is_target: Array, target_count: int, box: PaddedBox, steps_mm: Array
-) -> PartialSearch:
+def search_neighbours(sources: Array, targets: Array, box: PaddedBox, steps_mm: Array) -> PartialSearch:
     """Finds the distances of the sources that have a target close by.
 
     The offsets come in order of length, so a source's first hit is its nearest target, and the length of that
@@ -28,6 +26,8 @@ def search_neighbours(
     """
     near = neighbourhood(steps_mm, _MAX_OFFSETS)
     flat_offsets = near.offsets @ box.strides
+    is_target = np.zeros(box.size, bool)
+    is_target[targets] = True
     distances_mm = np.zeros(sources.size)
     pending = np.flatnonzero(~is_target[sources])
     tried = 1  # the offset of zero, just above
@@ -43,7 +43,7 @@ def search_neighbours(
 
         # The next band is about twice as large, and will find about as many.
         next_round_cost = pending.size * band.size * 2
-        row_searches_saved = found_count + target_count // _TARGETS_PER_ROW_SEARCH
+        row_searches_saved = found_count + targets.size // _TARGETS_PER_ROW_SEARCH
         if row_searches_saved * ROW_SEARCH_COST < next_round_cost:
             break
     return PartialSearch(distances_mm=distances_mm, pending=pending)

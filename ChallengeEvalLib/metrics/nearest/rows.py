@@ -19,8 +19,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...geometry.grid import Array
-from ..boundaries import PaddedBox
 from ..neighbourhood import Neighbourhood, neighbourhood
+from ..padded_box import PaddedBox
 from .probing import ROW_PROBE_COST, ROW_SEARCH_COST, TREE_QUERY_COST, PartialSearch, cache_sized_pieces
 
 _MAX_ROW_OFFSETS = 512

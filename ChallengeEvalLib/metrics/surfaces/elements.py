@@ -4,11 +4,13 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from ...geometry.grid import Array
 from ..sweep import SweptMask
 
 _HD_SHARE = 0.95
+_SHARES_AROUND_HD = (_HD_SHARE - 1e-7, _HD_SHARE + 1e-7)  # further apart than any rounding of a sum
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -31,12 +33,16 @@ class Surface:
     @property
     def percentile_95_mm(self) -> float:
         """The first distance at which the running area reaches 95 % of the whole."""
+        earliest, latest = self._distances_reaching(np.argsort(self.distances_mm), _SHARES_AROUND_HD)
+        if earliest == latest:
+            return float(earliest)
         # At exactly 95 %, rounding decides. So the areas are added up in the order that DeepMind's code has.
-        order = np.lexsort([self.areas, self.distances_mm])
+        return float(self._distances_reaching(np.lexsort([self.areas, self.distances_mm]), _HD_SHARE))
+
+    def _distances_reaching(self, order: Array, shares: ArrayLike) -> Array:
         areas = self.areas[order]
         running_shares = areas.cumsum() / areas.sum()
-        reaching = order[running_shares.searchsorted(_HD_SHARE)]
-        return float(self.distances_mm[reaching])
+        return self.distances_mm[order[running_shares.searchsorted(shares)]]
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

@@ -10,7 +10,7 @@ from ...metrics.comparison import Comparison
 from ...metrics.components import pieces_of_runs
 from ...metrics.formulas import hausdorff_mm
 from ...metrics.nearest.afar import search_afar
-from ...metrics.run_lengths import RunLengthMask, keys_of
+from ...metrics.run_lengths import keys_of
 from ...results.wording import region_in_words
 from ..measurement import MeasuredRegion, Measurement
 
@@ -62,16 +62,15 @@ def _is_suspect(structure: MeasuredRegion) -> bool:
 
 def _measure_islands(comparison: Comparison) -> _Islands | None:
     """None if there are no islands, or nothing but islands."""
-    no_offset = np.zeros(3, int)
     prediction = comparison.prediction
-    runs = RunLengthMask.of(prediction.run_ends, no_offset)
-    overlaps = runs.overlap_by_run(RunLengthMask.of(comparison.reference.run_ends, no_offset))
+    runs = prediction.runs
+    overlaps = runs.overlap_by_run(comparison.reference.runs)
     pieces = pieces_of_runs(runs)
     is_island = np.bincount(pieces, weights=overlaps) == 0
     if is_island.all() or not is_island.any():
         return None
     run_is_island = is_island[pieces]
-    boundary_keys = keys_of(prediction.boundary.indices, prediction.run_ends.axis)
+    boundary_keys = keys_of(prediction.boundary.indices)
     return _Islands(
         count=int(is_island.sum()),
         voxel_count=int((runs.stops - runs.starts)[run_is_island].sum()),

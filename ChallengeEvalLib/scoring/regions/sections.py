@@ -6,6 +6,8 @@ from scipy.spatial import cKDTree
 from ...geometry.grid import Array
 from ...geometry.volume import Volume
 from ...metrics.boundaries import boundary_positions
+from ...metrics.padded_box import PaddedBox
+from ...metrics.scanning import runs_by_label
 
 _TIE_BREAK_MM2 = 1e-7
 
@@ -21,14 +23,13 @@ class Sections:
 
     def __init__(self, labels: Volume) -> None:
         self._labels = labels
-        padded = np.pad(labels.voxels, 1)
-        _, rows, columns = padded.shape
-        flat = padded.ravel()
-        positions = boundary_positions(flat, [rows * columns, columns, 1])
-        self._boundary_labels = flat[positions]
-        padded_indices = np.stack(np.unravel_index(positions, padded.shape), axis=1)
+        masks = runs_by_label(labels.voxels)
+        box = PaddedBox(start=np.full(3, -1), shape=tuple(length + 2 for length in labels.voxels.shape))
+        positions = [boundary_positions(mask, box, axes=(0, 1, 2)) for mask in masks.values()]
+        self._boundary_labels = np.array(list(masks), labels.voxels.dtype).repeat(list(map(len, positions)))
+        indices = box.indices(np.concatenate([np.empty(0, np.intp), *positions]))
         tie_break_mm = np.sqrt(_TIE_BREAK_MM2 * self._boundary_labels)
-        points = self._points(padded_indices - 1, tie_break_mm)
+        points = self._points(indices, tie_break_mm)
         self._tree = cKDTree(points, leafsize=32)
 
     def assign(self, mask: Volume) -> Array:
