@@ -8,6 +8,8 @@ own copies that are moved by one voxel, and the boundary is the rest:
     the row after      . . . x x x x x x .
     its inside         . . . x x x x x . .
     its boundary       . x x . . . . . x .
+
+That is worked out on the runs themselves, so that empty space costs nothing, or in a small box on its voxels.
 """
 
 from collections.abc import Sequence
@@ -18,9 +20,11 @@ import numpy as np
 
 from ..geometry.grid import Array
 from .padded_box import PaddedBox
-from .run_lengths import RunLengthMask, common_stretches, every_position, merged, positions_of_keys
+from .run_lengths import RunLengthMask, common_stretches, every_position, merged
 
-_RUNS_PER_PIECE = 2**13  # so that a piece stays in the processor's cache, and noise takes little memory
+# Measured: up to this size of a box, its voxels are quicker to work on than the mask's runs.
+_FEW_VOXELS = 2**16
+_VOXELS_PER_RUN = 128
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -36,8 +40,7 @@ class Boundary:
     def inside_other(self) -> Array:
         """Whether the other mask has each voxel."""
         voxels_before_edges = self.positions.searchsorted(self.other.edges_in(self.box))
-        counts = np.diff(voxels_before_edges, prepend=0, append=self.positions.size)
-        return (np.arange(counts.size) % 2 == 1).repeat(counts)
+        return _is_between_edges(voxels_before_edges, self.positions.size)
 
     @cached_property
     def indices(self) -> Array:
@@ -55,34 +58,40 @@ def boundary_positions(mask: RunLengthMask, box: PaddedBox, axes: Sequence[int])
 
     The box needs a margin, so that no neighbour wraps around an edge.
     """
-    starts = positions_of_keys(mask.starts, box)
-    stops = starts + (mask.stops - mask.starts)
-    found = [np.empty(0, np.intp)]
-    for first in range(0, starts.size, _RUNS_PER_PIECE):
-        piece = slice(first, first + _RUNS_PER_PIECE)
-        inside_starts, inside_stops = _inside(starts, stops, piece, box, axes)
-        boundary_starts = merged([starts[piece], inside_stops])
-        boundary_stops = merged([inside_starts, stops[piece]])
-        found.append(every_position(boundary_starts, boundary_stops - boundary_starts))
-    return np.concatenate(found)
+    strides = box.strides[list(axes)].tolist()
+    edges = mask.edges_in(box)
+    if box.size <= _FEW_VOXELS + _VOXELS_PER_RUN * mask.starts.size:
+        return _boundary_of_voxels(edges, strides, box.size)
+    return _boundary_of_runs(edges[0::2], edges[1::2], strides)
 
 
-def _inside(
-    starts: Array, stops: Array, piece: slice, box: PaddedBox, axes: Sequence[int]
-) -> tuple[Array, Array]:
-    """The starts and stops of the inside of some of a mask's runs."""
-    own_starts = starts[piece]
-    own_stops = stops[piece]
-    all_starts = [own_starts]
-    all_stops = [own_stops]
-    if 2 in axes:  # each run loses its two ends, and one of a single voxel all that it has
-        all_starts = [own_starts + 1]
-        all_stops = [np.maximum(own_stops - 1, all_starts[0])]
-    for axis in {0, 1}.intersection(axes):
-        for step in box.strides[axis], -box.strides[axis]:
-            nearby = slice(
-                stops.searchsorted(own_starts[0] + step), starts.searchsorted(own_stops[-1] + step)
-            )
-            all_starts.append(starts[nearby] - step)
-            all_stops.append(stops[nearby] - step)
-    return common_stretches(all_starts, all_stops)
+def _boundary_of_voxels(edges: Array, strides: Sequence[int], box_size: int) -> Array:
+    is_foreground = _is_between_edges(edges, box_size)
+    is_inside = is_foreground.copy()
+    for stride in strides:
+        is_inside[stride:] &= is_foreground[:-stride]
+        is_inside[:-stride] &= is_foreground[stride:]
+    is_foreground ^= is_inside
+    return is_foreground.nonzero()[0]
+
+
+def _boundary_of_runs(starts: Array, stops: Array, strides: Sequence[int]) -> Array:
+    moves = [move for stride in strides if stride > 1 for move in (stride, -stride)]
+    own_starts, own_stops = starts, stops
+    if 1 in strides:  # each run loses its two ends, and one of a single voxel all that it has
+        own_starts = starts + 1
+        own_stops = np.maximum(stops - 1, own_starts)
+    inside_starts, inside_stops = common_stretches(
+        [own_starts, *(starts + move for move in moves)], [own_stops, *(stops + move for move in moves)]
+    )
+    boundary_starts = merged([starts, inside_stops])
+    boundary_stops = merged([inside_starts, stops])
+    return every_position(boundary_starts, boundary_stops - boundary_starts)
+
+
+def _is_between_edges(edges: Array, size: int) -> Array:
+    """So many flags, which are false up to the first edge, true from there to the second, and so on."""
+    bounds = np.concatenate([[0], edges, [size]])
+    is_foreground = np.zeros(edges.size + 1, bool)
+    is_foreground[1::2] = True
+    return is_foreground.repeat(bounds[1:] - bounds[:-1])

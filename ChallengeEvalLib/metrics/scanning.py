@@ -8,22 +8,24 @@ from ..base import limits
 from ..geometry.grid import Array
 from .run_lengths import RunLengthMask, keys_of_positions
 
-# Small enough for the work on one slab to stay in the processor's cache.
-_SLAB_VOXELS = 2**18
+_BLOCK_VOXELS = 2**13  # NumPy finds the maximum of so many as fast as the memory yields them
+_PIECE_VOXELS = 2**18  # few enough for the work on them to stay in the processor's cache
 _WORD_BYTES = 8
 
 
 def runs_by_label(voxels: Array) -> dict[int, RunLengthMask]:
     """For a 3D unsigned array. Raises InputError if it has too many labels."""
-    slice_count, rows_per_slice, row_length = voxels.shape
-    slice_voxels = rows_per_slice * row_length
-    slices_per_slab = max(1, _SLAB_VOXELS // slice_voxels)
+    row_length = voxels.shape[2]
+    rows = voxels.ravel().reshape(-1, row_length)
+    row_numbers = _rows_of_filled_blocks(rows)
+    rows_per_piece = max(1, _PIECE_VOXELS // row_length)
     found = []
-    for first_slice in range(0, slice_count, slices_per_slab):
-        slab = voxels[first_slice : first_slice + slices_per_slab].ravel()
-        if slab.max():
-            starts, lengths, labels = _runs_of_rows(slab, row_length)
-            found.append((starts + first_slice * slice_voxels, lengths, labels))
+    for first in range(0, row_numbers.size, rows_per_piece):
+        chosen = row_numbers[first : first + rows_per_piece]
+        starts, lengths, labels = _runs_of_rows(rows.take(chosen, axis=0).ravel(), row_length)
+        rows_left_out = chosen - np.arange(chosen.size)
+        starts += rows_left_out[starts // row_length] * row_length
+        found.append((starts, lengths, labels))
     if not found:
         return {}
     starts, lengths, labels = map(np.concatenate, zip(*found, strict=True))
@@ -48,6 +50,14 @@ def masks_of_runs(
     for first, after in itertools.pairwise([0, *changes.tolist(), labels.size]):
         masks[int(labels[first])] = RunLengthMask(first_keys[first:after], after_keys[first:after])
     return masks
+
+
+def _rows_of_filled_blocks(rows: Array) -> Array:
+    """The numbers of the rows that may have foreground. Masks are mostly zeros, and this passes over those."""
+    row_count, row_length = rows.shape
+    rows_per_block = max(1, _BLOCK_VOXELS // row_length)
+    maxima = np.maximum.reduceat(rows.ravel(), np.arange(0, rows.size, rows_per_block * row_length))
+    return np.flatnonzero((maxima != 0).repeat(rows_per_block)[:row_count])
 
 
 def _runs_of_rows(flat: Array, row_length: int) -> tuple[Array, Array, Array]:

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from ...geometry.grid import Array
 
 # Measured costs, in units of one look at one neighbour. They choose a route and never change a result.
-ROW_SEARCH_COST = 80  # for one source, in all
+ROW_SEARCH_COST = 32  # for one source, in all
 ROW_PROBE_COST = 3  # for one source and one row
+TREE_TARGET_COST = 80  # to enter one target
 TREE_QUERY_COST = 1500  # for one source
 ENCLOSED_QUERY_COST = 20000  # on top of that: from inside a hollow shape, a tree can rule out little
 TRANSFORM_PIXEL_COST = 30

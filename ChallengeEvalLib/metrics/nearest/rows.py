@@ -6,10 +6,10 @@ depends only on that row and the source's column, so it is worked out once, in a
 
     column           0   1   2   3   4   5   6
     targets          .   x   .   .   .   .   x
-    squared gaps     1   0   1   4   4   1   0
+    gaps             1   0   1   2   2   1   0
 
 For a source in column 3 whose own row is 2 mm from this one, the row's nearest target is at the root of
-2 * 2 + 4 = 8. The search visits the rows around a source, nearest first, and keeps the smallest such sum.
+2 * 2 + 2 * 2 = 8. The search visits the rows around a source, nearest first, and keeps the smallest such sum.
 The source is settled once the next row is so far away that its part across alone is no smaller: here, as soon
 as all rows nearer than the root of 8 have been seen.
 """
@@ -19,13 +19,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...geometry.grid import Array
-from ..neighbourhood import Neighbourhood, neighbourhood
+from ..neighbourhood import neighbourhood
 from ..padded_box import PaddedBox
-from .probing import ROW_PROBE_COST, ROW_SEARCH_COST, TREE_QUERY_COST, PartialSearch, cache_sized_pieces
+from .probing import ROW_PROBE_COST, TREE_QUERY_COST, TREE_TARGET_COST, PartialSearch, cache_sized_pieces
 
 _MAX_ROW_OFFSETS = 512
-_MIN_BAND_SIZE = 14
-_TABLE_ENTRY_COST = 8
+_MIN_BAND_SIZE = 7
+_TABLE_ENTRY_COST = 1
 
 
 def search_rows(sources: Array, targets: Array, box: PaddedBox, steps_mm: Array) -> PartialSearch:
@@ -33,16 +33,16 @@ def search_rows(sources: Array, targets: Array, box: PaddedBox, steps_mm: Array)
     table = _build_table(sources, targets, box, steps_mm)
     if table is None:
         return PartialSearch(distances_mm=np.full(sources.size, np.inf), pending=np.arange(sources.size))
-    return _probe_rows(table)
+    return _probe_rows(table, targets.size)
 
 
 @dataclass(eq=False, kw_only=True)
 class _Rows:
-    """Row numbers, such that any source's row plus any offset is the right row, from 0 to `count` - 1."""
+    """Row numbers, such that any source's row plus or minus any offset is the right row, from 0 to `count` - 1."""
 
     of_sources: Array
     filled: Array  # those that hold a target
-    offsets: Array  # to the rows around one, nearest first
+    offsets: Array  # to the rows around one, nearest first. Each also stands for its opposite.
     count: int
 
 
@@ -50,18 +50,20 @@ class _Rows:
 class _GapTable:
     """Both parts of the squared distances, in square millimetres, and where each source looks them up."""
 
-    squares_along: Array  # flat: the squared gaps of one row after another
+    gaps: Array  # flat: those of one row after another, in voxels
+    squares_along: Array  # for each gap. The last is infinite.
     squares_across: Array  # for each row offset
-    row_starts: Array  # in `squares_along`. All rows without a target share the infinite gaps at 0.
+    row_starts: Array  # in `gaps`. All rows without a target share the infinite gaps at 0.
     rows: _Rows
     source_columns: Array
 
     def smallest_squares(self, sources: Array, band: slice) -> Array:
         """For the sources of these indices, the least squared distance within a band of the row offsets."""
-        probed_rows = self.rows.offsets[band, None] + self.rows.of_sources[sources]
-        entries = self.row_starts.take(probed_rows)
+        offsets = self.rows.offsets[band, None]
+        entries = self.row_starts.take(np.array([offsets, -offsets]) + self.rows.of_sources[sources])
         entries += self.source_columns[sources]
-        squares = self.squares_along.take(entries)
+        gaps = np.minimum(*self.gaps.take(entries))  # opposite rows are equally far away
+        squares = self.squares_along.take(gaps)
         squares += self.squares_across[band, None]
         return squares.min(axis=0)
 
@@ -83,12 +85,14 @@ def _build_table(sources: Array, targets: Array, box: PaddedBox, steps_mm: Array
         return None
 
     near = neighbourhood(steps_mm[:2, :2], _MAX_ROW_OFFSETS)
-    rows = _renumber_rows(source_rows, filled_rows, box, near)
+    is_forwards = near.offsets @ (2 * near.reach[1], 1) >= 0
+    rows = _renumber_rows(source_rows, filled_rows, box, near.offsets[is_forwards])
     row_starts = np.zeros(rows.count, np.intp)
     row_starts[rows.filled] = np.arange(1, filled_rows.size + 1) * width
     return _GapTable(
-        squares_along=_squared_gaps(target_columns, is_first_in_row, width=width, step_mm=steps_mm[2, 2]),
-        squares_across=near.squares,
+        gaps=_gaps(target_columns, is_first_in_row, width),
+        squares_along=np.append(np.square(np.arange(width) * steps_mm[2, 2]), np.inf),
+        squares_across=near.squares[is_forwards],
         row_starts=row_starts,
         rows=rows,
         source_columns=source_columns,
@@ -104,28 +108,26 @@ def _rows_and_columns(positions: Array, box: PaddedBox) -> tuple[Array, Array]:
 
 def _is_table_worth_building(entry_count: int, source_count: int, target_count: int) -> bool:
     """For a few sources and a wide, sparse table, the tree is cheaper."""
-    instead_of_queries = source_count * TREE_QUERY_COST // _TABLE_ENTRY_COST
-    instead_of_building_tree = target_count * ROW_SEARCH_COST
-    return entry_count <= instead_of_queries + instead_of_building_tree
+    return entry_count * _TABLE_ENTRY_COST <= target_count * TREE_TARGET_COST + source_count * TREE_QUERY_COST
 
 
-def _renumber_rows(source_rows: Array, filled_rows: Array, box: PaddedBox, near: Neighbourhood) -> _Rows:
+def _renumber_rows(source_rows: Array, filled_rows: Array, box: PaddedBox, near: Array) -> _Rows:
     """Puts empty rows between slices and at both ends, so that no offset wraps into another slice."""
     rows_per_slice = box.shape[1]
-    spare_rows = 2 * near.reach[1]
+    spare_rows = 2 * np.abs(near[:, 1]).max()
     of_sources = source_rows + source_rows // rows_per_slice * spare_rows
     filled = filled_rows + filled_rows // rows_per_slice * spare_rows
-    offsets = near.offsets @ (rows_per_slice + spare_rows, 1)
+    offsets = near @ (rows_per_slice + spare_rows, 1)
 
-    lowest = min(of_sources[0], filled[0]) + offsets.min()
+    lowest = min(of_sources[0], filled[0]) - offsets.max()
     highest = max(of_sources[-1], filled[-1]) + offsets.max()
     of_sources -= lowest
     filled -= lowest
     return _Rows(of_sources=of_sources, filled=filled, offsets=offsets, count=highest + 1 - lowest)
 
 
-def _squared_gaps(columns: Array, is_first_in_row: Array, *, width: int, step_mm: float) -> Array:
-    """The flat table for targets in these columns: a row of infinities, and then each row that has a target.
+def _gaps(columns: Array, is_first_in_row: Array, width: int) -> Array:
+    """The flat table for targets in these columns: a row of `width`, and then each row that has a target.
 
     Each target is the nearest for one stretch of its row. That starts just past halfway from the target
     before it, or else at the row's start. For targets in columns 1 and 6, repeating each column over its
@@ -138,14 +140,15 @@ def _squared_gaps(columns: Array, is_first_in_row: Array, *, width: int, step_mm
     table_size = (np.count_nonzero(is_first_in_row) + 1) * width
     stretch_lengths = np.diff(np.concatenate([[0], stretch_starts, [table_size]]))
 
-    nearest_columns = np.concatenate([[np.inf], columns])
-    gaps = np.repeat(nearest_columns, stretch_lengths).reshape(-1, width)
-    gaps -= np.arange(width, dtype=float)
-    gaps *= step_mm
-    return np.square(gaps, out=gaps).ravel()
+    column_type = np.min_scalar_type(-width - 1)  # the smaller the table, the sooner it is built
+    nearest_columns = np.concatenate([[0], columns]).astype(column_type)
+    gaps = nearest_columns.repeat(stretch_lengths).reshape(-1, width)
+    gaps -= np.arange(width, dtype=column_type)
+    gaps[0] = width
+    return np.abs(gaps, out=gaps).ravel()
 
 
-def _probe_rows(table: _GapTable) -> PartialSearch:
+def _probe_rows(table: _GapTable, target_count: int) -> PartialSearch:
     """Tries ever larger bands of row offsets, until all sources are settled or the tree looks cheaper."""
     source_count = table.source_columns.size
     best_squares = np.full(source_count, np.inf)
@@ -154,13 +157,14 @@ def _probe_rows(table: _GapTable) -> PartialSearch:
     start = 0
     while pending.size and start < last:
         stop = min(start + max(start // 2, _MIN_BAND_SIZE), last)
-        for piece in cache_sized_pieces(pending, stop - start):
+        for piece in cache_sized_pieces(pending, 2 * (stop - start)):
             squares = table.smallest_squares(piece, slice(start, stop))
             best_squares[piece] = np.minimum(best_squares[piece], squares)
 
         # Going on is sure to settle only those whose best so far lies within the last offset.
         within_reach = np.count_nonzero(best_squares[pending] <= table.squares_across[last])
-        is_paying = within_reach * TREE_QUERY_COST >= pending.size * stop * ROW_PROBE_COST
+        tree_cost = target_count * TREE_TARGET_COST + within_reach * TREE_QUERY_COST
+        is_paying = tree_cost >= pending.size * 2 * stop * ROW_PROBE_COST
         pending = pending[best_squares[pending] > table.squares_across[stop]]
         is_first_round = start == 0
         if not is_paying and not is_first_round:
