@@ -53,7 +53,7 @@ def masks_of_runs(
 
 
 def _rows_of_filled_blocks(rows: Array) -> Array:
-    """The numbers of the rows that may have foreground. Masks are mostly zeros, and this passes over those."""
+    """The numbers of the rows that may have foreground. It passes quickly over a mask's many zeros."""
     row_count, row_length = rows.shape
     rows_per_block = max(1, _BLOCK_VOXELS // row_length)
     maxima = np.maximum.reduceat(rows.ravel(), np.arange(0, rows.size, rows_per_block * row_length))

@@ -1,8 +1,9 @@
-"""`score_arrays` beside its peers, with the values checked."""
+"""`score_arrays` beside its peers, in processor time, with the values checked."""
 
 import functools
 import multiprocessing
 import os
+import statistics
 import tracemalloc
 
 import numpy as np
@@ -12,11 +13,12 @@ from support.data import DATA
 
 from . import workloads
 from .peers import PEERS
-from .timing import timed
+from .timing import against_target, processor_time
 
 KEYS = ["dice", "hd95_mm", "assd_mm"]
 CHECKED_KEYS = [*KEYS, "hd95_pooled_mm", "surface_dice", "surface_hd95_mm"]
 PATIENCE_SECONDS = 60
+TARGETS = {"discs": 25, "prostate": 20, "organs": 50}
 WORKLOADS = (workloads.REAL if DATA.is_dir() else {}) | workloads.SYNTHETIC
 
 
@@ -38,7 +40,7 @@ def _time_peer(title, name):
     os.dup2(os.open(os.devnull, os.O_WRONLY), 2)  # a failing peer can print megabytes
     PEERS[title](workloads.Workload(cube, cube, (1.0, 1.0, 1.0)))  # imports are not timed
     try:
-        return timed(functools.partial(PEERS[title], pair))
+        return processor_time(functools.partial(PEERS[title], pair))
     except BaseException:  # a panic in Rust is no Exception
         return None, "fails"
 
@@ -52,24 +54,28 @@ def _in_own_process(title, name):
             return None, f"not done in {PATIENCE_SECONDS} s"
 
 
+def _row(name, pair):
+    exact = ours(pair, CHECKED_KEYS)
+    own_times, peer_times, cells = [], [], []
+    for title in PEERS:
+        own_times.append(processor_time(functools.partial(ours, pair), 1)[0])  # in turns, against drift
+        seconds, values = _in_own_process(title, name)
+        if seconds is None:
+            cells.append(values)
+            continue
+        wrong = differing(values, exact, 1e-4)
+        # medpy is the field's own definition, so differing from it is this program's fault.
+        assert not (wrong and title == "medpy"), wrong
+        peer_times.append(seconds)
+        cells.append(", other ".join([f"{1000 * seconds:,.0f} ms", *wrong]))
+    own = statistics.median(own_times)
+    return [name, f"{1000 * own:,.1f} ms", *cells, against_target(min(peer_times) / own, TARGETS.get(name))]
+
+
 def peers():
-    print(f"| Workload | ChallengeEval | {' | '.join(PEERS)} | Against the fastest |")
+    print(f"| Workload | ChallengeEval | {' | '.join(PEERS)} | Against the fastest | Target |")
     for name, make in WORKLOADS.items():
-        pair = make()
-        exact, (own, _) = ours(pair, CHECKED_KEYS), timed(functools.partial(ours, pair))
-        times, cells = [], []
-        for title in PEERS:
-            seconds, values = _in_own_process(title, name)
-            wrong = differing(values, exact, 1e-4) if seconds else ()
-            # medpy is the field's own definition, so differing from it is this program's fault.
-            assert not (wrong and title == "medpy"), wrong
-            times += [seconds] * bool(seconds)
-            cells.append(
-                f"{1000 * seconds:,.0f} ms{''.join(f', other {key}' for key in wrong)}" if seconds else values
-            )
-        print(
-            f"| {name} | {1000 * own:,.1f} ms | {' | '.join(cells)} | {min(times) / own:.1f} x |", flush=True
-        )
+        print(f"| {' | '.join(_row(name, make()))} |", flush=True)
 
 
 def memory():

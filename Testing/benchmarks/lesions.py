@@ -1,26 +1,21 @@
-"""The lesion-wise metrics beside a plain SciPy version of the rules, in processor time."""
+"""The preset `brats23` beside a plain SciPy version of its rules, in memory and in processor time."""
 
 import functools
-import time
 
 import numpy as np
 import SimpleITK as sitk
 
-from ChallengeEvalLib import score_arrays
-from ChallengeEvalLib.metrics.lesions.rules import LesionRules
+from ChallengeEvalLib import load_protocol, score_images
 from support.data import DATA
-from support.plain_lesions import lesion_values
+from support.plain_lesions import hd95_mm, lesion_values
 
-GLIOMA = LesionRules(matching="dilated", dilation_steps=3, drop_up_to_mm3=50)
-REGIONS = [1, 2, 3], [1, 3], [3]
+from .timing import against_target, processor_time
+
+REGIONS = {"WT": [1, 2, 3], "TC": [1, 3], "ET": [3]}
 SHAPE = (155, 240, 240)
 SPACING_MM = (1.0, 1.0, 1.0)
-
-
-def _processor_time(work):
-    start = time.process_time()
-    result = work()
-    return time.process_time() - start, result
+PENALTY_MM = 374
+TARGET = 40
 
 
 def _at_full_size(path):
@@ -30,25 +25,28 @@ def _at_full_size(path):
     return np.pad(voxels, np.column_stack([missing // 2, missing - missing // 2]))
 
 
+def _plain(stored, rules):
+    values = {}
+    for region, labels in REGIONS.items():
+        reference, prediction = (np.isin(mask, labels) for mask in stored)
+        total = np.count_nonzero(reference) + np.count_nonzero(prediction)
+        values[region] = lesion_values(reference, prediction, SPACING_MM, rules, PENALTY_MM)
+        values[region]["dice"] = 2 * np.count_nonzero(reference & prediction) / total
+        values[region]["surface_hd95_mm"] = hd95_mm(reference, prediction, SPACING_MM)
+    return values
+
+
 def brats():
-    print("| Case | Shape | Three regions | Plain SciPy | Ratio |")
+    print("| Case | `brats23` | Plain SciPy | Ratio | Target |")
+    protocol = load_protocol("brats23")
     folder = DATA / "official/brats23"
     for name in "real_1.nii.gz", "real_2.nii.gz":
-        paths = folder / "reference" / name, folder / "predictions/Alder" / name
-        stored = [_at_full_size(path) for path in paths]
-        own = plain = 0.0
-        for labels in REGIONS:
-            pair = [np.isin(mask, labels) for mask in stored]
-            seconds, expected = _processor_time(
-                functools.partial(lesion_values, *pair, SPACING_MM, GLIOMA, 374)
-            )
-            plain += seconds
-            score = functools.partial(
-                score_arrays, *pair, SPACING_MM, list(expected), lesions=GLIOMA, penalty_mm=374
-            )
-            score()  # the first call fills caches
-            seconds, scores = _processor_time(score)
-            own += seconds
-            assert np.allclose(list(scores[1].values()), list(expected.values()), rtol=0, atol=1e-9)
-        cells = name, str(stored[0].shape), f"{1000 * own:,.0f} ms", f"{1000 * plain:,.0f} ms"
-        print(f"| {' | '.join(cells)} | {plain / own:.0f} x |", flush=True)
+        stored = [_at_full_size(folder / side / name) for side in ("reference", "predictions/Alder")]
+        images = map(sitk.GetImageFromArray, stored)
+        own, scores = processor_time(functools.partial(score_images, *images, protocol))
+        plain, expected = processor_time(functools.partial(_plain, stored, protocol.lesions), 5)
+        for region, values in expected.items():
+            for key, value in values.items():
+                assert abs(scores[region][key] - value) < 1e-9, key
+        cells = name, f"{1000 * own:,.0f} ms", f"{1000 * plain:,.0f} ms", against_target(plain / own, TARGET)
+        print(f"| {' | '.join(cells)} |", flush=True)

@@ -25,8 +25,7 @@ def _mask(voxels, labels):
     return mask
 
 
-def _values(paths):
-    images = [sitk.ReadImage(path) for path in paths]
+def region_values(images):
     arrays = [sitk.GetArrayFromImage(image) for image in images]
     values = {}
     for region, (labels, tolerance_mm) in REGIONS.items():
@@ -45,5 +44,6 @@ if __name__ == "__main__":
     folder = Path(sys.argv[1])
     by_case = {}
     for path in sorted((folder / "reference").iterdir()):
-        by_case[path.name.removesuffix(".nii.gz")] = _values([path, folder / "teams/t0" / path.name])
+        images = [sitk.ReadImage(one) for one in (path, folder / "teams/t0" / path.name)]
+        by_case[path.name.removesuffix(".nii.gz")] = region_values(images)
     print(json.dumps(by_case))

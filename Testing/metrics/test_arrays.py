@@ -150,6 +150,17 @@ def test_many_labels_of_the_reference_make_no_soft_map():
     assert len(ce.score_arrays(organs, organs * 0, (1, 1), "dice")) == 40
 
 
+@pytest.mark.parametrize("shape", [(2, 500_000), (500_000, 2)])
+def test_both_ends_of_the_longest_axis_are_measured(shape):
+    reference, prediction = np.zeros((2, *shape), bool)
+    reference[0, 0] = prediction[-1, -1] = True
+
+    scores = ce.score_arrays(reference, prediction, (1, 1), ["hd_mm", "surface_hd95_mm", "lesion_fp"])
+
+    expected = {"hd_mm": 499_999, "surface_hd95_mm": 499_999, "lesion_fp": 1}
+    assert scores[1] == pytest.approx(expected, abs=1e-3)
+
+
 def test_the_largest_label_keeps_its_number():
     largest = 2**32 - 1
 
@@ -181,6 +192,7 @@ def test_the_largest_label_keeps_its_number():
         ({"nsd_tolerance_mm": -0.5}, "nsd_tolerance_mm"),
         ({"nsd_tolerance_mm": np.nan}, "nsd_tolerance_mm"),
         ({"labels": [0, 1]}, "above 0"),
+        ({"reference": np.ones((1, 1, 500_001)), "prediction": np.ones((1, 1, 500_001))}, "longer than"),
         ({"labels": [1.5]}, "whole numbers"),
         ({"labels": [-1]}, "above 0"),
         ({"metrics": ["hd95"]}, "Did you mean 'hd95_mm'"),

@@ -38,7 +38,7 @@ def search_rows(sources: Array, targets: Array, box: PaddedBox, steps_mm: Array)
 
 @dataclass(eq=False, kw_only=True)
 class _Rows:
-    """Row numbers, such that any source's row plus or minus any offset is the right row, from 0 to `count` - 1."""
+    """Row numbers from 0 to `count` - 1, so that a source's row plus or minus an offset is the right row."""
 
     of_sources: Array
     filled: Array  # those that hold a target
