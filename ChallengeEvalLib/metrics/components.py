@@ -1,8 +1,6 @@
 """Finds a mask's connected pieces from its runs, so that the work never depends on the space between them."""
 
 import numpy as np
-from scipy import sparse
-from scipy.sparse import csgraph
 
 from ..geometry.grid import Array
 from .run_lengths import ROW_STEP, SLICE_STEP, RunLengthMask
@@ -19,6 +17,22 @@ def pieces_of_runs(mask: RunLengthMask, values: Array | None = None) -> Array:
     if values is not None:
         is_alike = values[runs] == values[touched]
         runs, touched = runs[is_alike], touched[is_alike]
-    graph = sparse.coo_array((np.ones(runs.size, bool), (runs, touched)), shape=(run_count, run_count))
-    _, pieces = csgraph.connected_components(graph, directed=False)
-    return pieces
+    first_runs = _lowest_connected(run_count, runs, touched)
+    return (np.cumsum(first_runs == np.arange(run_count)) - 1)[first_runs]
+
+
+def _lowest_connected(count: int, first: Array, second: Array) -> Array:
+    """For each of `count` nodes, the lowest that a chain of these pairs leads to.
+
+    Each node points to the lowest of its group. In a round, every group joins the lowest that it touches,
+    which at least halves their number in two rounds. SciPy's search takes longer to import than this to run.
+    """
+    lowest = np.arange(count)
+    while first.size:
+        np.minimum.at(lowest, np.maximum(first, second), np.minimum(first, second))
+        while not np.array_equal(further := lowest[lowest], lowest):
+            lowest = further
+        first, second = lowest[first], lowest[second]
+        [apart] = (first != second).nonzero()
+        first, second = first[apart], second[apart]
+    return lowest

@@ -142,18 +142,16 @@ class RunLengthMask:
 
     def meets(self, starts: Array, stops: Array) -> Array:
         """For each stretch of keys, whether the mask has a voxel in it."""
-        first, after = self._runs_meeting(starts, stops)
-        return after > first
+        if not self.starts.size:
+            return np.zeros(starts.size, bool)
+        first = self.stops.searchsorted(starts, side="right")
+        return (first < self.starts.size) & (self.starts.take(first, mode="clip") < stops)
 
     def pairs_meeting(self, starts: Array, stops: Array) -> tuple[Array, Array]:
         """Every pair of a stretch and a run that share a voxel, as the indices of the one and the other."""
-        first, after = self._runs_meeting(starts, stops)
-        counts = after - first
+        first = self.stops.searchsorted(starts, side="right")
+        counts = self.starts.searchsorted(stops) - first
         return np.arange(starts.size).repeat(counts), every_position(first, counts)
-
-    def _runs_meeting(self, starts: Array, stops: Array) -> tuple[Array, Array]:
-        """For each stretch of keys, the first run that has a voxel in it, and the run after the last."""
-        return np.searchsorted(self.stops, starts, side="right"), np.searchsorted(self.starts, stops)
 
     def _voxels_below(self, keys: Array) -> Array:
         """For each key, how many of this mask's voxels have a smaller one."""

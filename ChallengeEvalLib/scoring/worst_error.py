@@ -9,6 +9,7 @@ from ..geometry.orientation import PATIENT_SIDES
 from ..metrics.boundaries import Boundary
 from ..metrics.comparison import Comparison
 from ..metrics.measured_mask import MeasuredMask
+from ..metrics.surfaces.elements import Surface
 from ..metrics.values import Status
 from ..results.record import WorstError
 from .regions.split import LabelPair
@@ -40,16 +41,14 @@ def _furthest_element(comparison: Comparison, label_pair: LabelPair, label: int)
     other = surfaces.reference if is_predictions else surfaces.prediction
     ties = np.flatnonzero(own.distances_mm >= own.distances_mm.max() * (1 - _EQUAL_WITHIN))
     furthest = ties[ties.size // 2]
-    corner = own.centres[furthest]
-    signed_mm = float(surfaces.signed_mm(own)[furthest])
+    corner = own.centre(furthest)
+    signed_mm = float(surfaces.signed_mm(own, furthest))
     own_labels = label_pair.prediction if is_predictions else label_pair.reference
     lps_mm = _position(label_pair.grid, _voxel_at_corner(corner, own_labels, label))
     if signed_mm == 0:
         return WorstError(lps_mm=lps_mm, signed_mm=0.0)
 
-    offsets = other.centres - corner
-    lengths_mm = np.linalg.norm(offsets @ comparison.steps_mm.T, axis=1)
-    shortest = offsets[lengths_mm <= lengths_mm.min() * (1 + _EQUAL_WITHIN)]
+    shortest = _offsets_to_nearest(np.floor(corner).astype(int), other, abs(signed_mm), comparison.steps_mm)
     offset = _likeliest(shortest, comparison, is_predictions)
     is_inside_other = is_predictions != (signed_mm > 0)
     outwards = offset if is_inside_other else -offset
@@ -113,7 +112,9 @@ def _one_of_the_furthest(boundary: Boundary, size_mm: float) -> int:
     return int(candidates[candidates.size // 2])
 
 
-def _offsets_to_nearest(index: Array, boundary: Boundary, distance_mm: float, steps_mm: Array) -> Array:
+def _offsets_to_nearest(
+    index: Array, boundary: Boundary | Surface, distance_mm: float, steps_mm: Array
+) -> Array:
     """The (n, 3) offsets from a voxel to the boundary's nearest ones, which lie at that distance."""
     slices_per_mm = np.linalg.norm(np.linalg.inv(steps_mm)[0])
     reach = math.ceil(distance_mm * slices_per_mm)

@@ -16,5 +16,5 @@ def test_the_pieces_are_scipys(seed):
     expected, count = ndimage.label(mask, np.ones((3, 3, 3)))
     runs = runs_by_label(mask)[1]
     found = pieces_of_runs(runs)[runs.runs_holding(keys_of(np.argwhere(mask)))]
-    assert len(set(found)) == count
+    assert set(found) == set(range(count))
     assert len(set(zip(found, expected[mask != 0], strict=True))) == count

@@ -13,8 +13,12 @@ ROUTES = {
     "a scan in uneven pieces": [(scanning, "_BLOCK_VOXELS", 100), (scanning, "_PIECE_VOXELS", 333)],
     "boundaries of runs": [(boundaries, "_FEW_VOXELS", 0), (boundaries, "_VOXELS_PER_RUN", 0)],
     "boundaries of voxels": [(boundaries, "_FEW_VOXELS", np.inf)],
-    "rows": [(neighbours, "ROW_SEARCH_COST", 0), (neighbours, "_ROUND_COST", 0), (rows, "ROW_PROBE_COST", 0)],
-    "no rows": [(rows, "_TABLE_ENTRY_COST", np.inf)],
+    "rows": [
+        (neighbours, "ROW_SEARCH_COST", -(2**40)),
+        (neighbours, "_ROUND_COST", 0),
+        (rows, "ROW_PROBE_COST", 0),
+    ],
+    "no rows": [(rows, "TABLE_ENTRY_COST", np.inf)],
     "a sparse box": [(nearest, "_SPARSE_VOXELS_PER_POSITION", 0)],
 }
 BOUNDARY_AXES = (0, 1, 2), (1, 2), (0, 1), (0, 2)
@@ -43,7 +47,7 @@ def test_a_route_equals_brute_force(route, monkeypatch):
 
 @pytest.mark.parametrize("width", [127, 128, 129, 2**15 - 1, 2**15, 2**15 + 1])
 def test_a_gap_as_wide_as_the_table_of_rows_fits_its_type(width, monkeypatch):
-    monkeypatch.setattr(rows, "_TABLE_ENTRY_COST", 0)
+    monkeypatch.setattr(rows, "TABLE_ENTRY_COST", 0)
     monkeypatch.setattr(nearest, "_SPARSE_VOXELS_PER_POSITION", np.inf)
     reference, prediction = np.zeros((2, 1, 2, width), np.uint8)
     reference[0, 0, 0] = prediction[0, 1, -1] = 1

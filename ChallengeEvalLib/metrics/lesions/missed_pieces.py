@@ -22,22 +22,23 @@ class MissedPieces:
 def missed_pieces(comparison: Comparison) -> MissedPieces | None:
     """The 26-connected pieces that share no voxel with the prediction. None if there are none.
 
-    Only the runs that the prediction leaves bare are joined up, and a good prediction leaves few.
+    A run is loose if the prediction meets neither it nor a run beside it. Only those are joined up, and a
+    good prediction leaves few.
     """
     if comparison.overlap == comparison.reference.voxel_count:
         return None
     reference = comparison.reference.runs
     prediction = comparison.prediction.runs
-    is_bare = ~prediction.meets(reference.starts, reference.stops)
-    bare = reference.only(is_bare)
-    is_attached = _touches(bare, reference.only(~is_bare))
-    if is_attached.all():
+    is_loose = ~prediction.meets(reference.starts, reference.stops)
+    is_loose[is_loose] = ~_touches(reference.only(is_loose), reference.only(~is_loose))
+    if not is_loose.any():
         return None
-    groups = pieces_of_runs(bare)
-    is_missed = ~np.isin(groups, groups[is_attached])
+    loose = reference.only(is_loose)
+    groups = pieces_of_runs(loose)
+    is_missed = ~np.isin(groups, groups[_touches(loose, reference.only(~is_loose))])
     if not is_missed.any():
         return None
-    pieces = Pieces.of(bare.only(is_missed), groups[is_missed])
+    pieces = Pieces.of(loose.only(is_missed), groups[is_missed])
     return MissedPieces(
         volumes_mm3=tuple((pieces.voxel_counts * comparison.voxel_mm3).tolist()),
         voxel=tuple(pieces.inner_voxels(comparison.steps_mm)[0].tolist()),
@@ -46,6 +47,8 @@ def missed_pieces(comparison: Comparison) -> MissedPieces | None:
 
 def _touches(runs: RunLengthMask, other: RunLengthMask) -> Array:
     """For each run, whether the other mask has a neighbour of one of its voxels in another row."""
-    steps = np.array(_ROWS_AROUND)[:, None]
-    by_row = other.meets(runs.starts - 1 + steps, runs.stops + 1 + steps)
-    return np.logical_or.reduce(by_row)
+    is_touching = np.zeros(runs.starts.size, bool)
+    for step in _ROWS_AROUND:
+        [others] = (~is_touching).nonzero()
+        is_touching[others] = other.meets(runs.starts[others] + (step - 1), runs.stops[others] + (step + 1))
+    return is_touching

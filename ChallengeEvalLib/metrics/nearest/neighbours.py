@@ -5,12 +5,11 @@ import numpy as np
 from ...geometry.grid import Array
 from ..neighbourhood import neighbourhood
 from ..padded_box import PaddedBox
-from .probing import ROW_SEARCH_COST, PartialSearch, cache_sized_pieces
+from .probing import ROW_SEARCH_COST, TABLE_ENTRY_COST, PartialSearch, cache_sized_pieces
 
 _MAX_OFFSETS = 512
 _FIRST_BAND_SIZE = 6  # as many as a voxel has faces
 _ROUND_COST = 2**13  # the overhead of a round's NumPy calls, in probes
-_TARGETS_PER_ROW_SEARCH = 8  # entering this many into the row table costs as much as one search in it
 
 
 def margin_needed(steps_mm: Array) -> Array:
@@ -41,10 +40,11 @@ def search_neighbours(sources: Array, targets: Array, box: PaddedBox, steps_mm: 
         found_count = pending.size - still_pending.size
         pending = still_pending
 
-        # The next band is about twice as large, and will find about as many.
+        # The next band is about twice as large, and will find about as many. Finding all saves a table.
         next_round_cost = pending.size * band.size * 2
-        row_searches_saved = found_count + targets.size // _TARGETS_PER_ROW_SEARCH
-        if row_searches_saved * ROW_SEARCH_COST < next_round_cost:
+        share_found = found_count / (found_count + pending.size)
+        cost_saved = found_count * ROW_SEARCH_COST + share_found * box.size * TABLE_ENTRY_COST
+        if cost_saved < next_round_cost:
             break
     return PartialSearch(distances_mm=distances_mm, pending=pending)
 

@@ -21,11 +21,17 @@ import numpy as np
 from ...geometry.grid import Array
 from ..neighbourhood import neighbourhood
 from ..padded_box import PaddedBox
-from .probing import ROW_PROBE_COST, TREE_QUERY_COST, TREE_TARGET_COST, PartialSearch, cache_sized_pieces
+from .probing import (
+    ROW_PROBE_COST,
+    TABLE_ENTRY_COST,
+    TREE_QUERY_COST,
+    TREE_TARGET_COST,
+    PartialSearch,
+    cache_sized_pieces,
+)
 
 _MAX_ROW_OFFSETS = 512
 _MIN_BAND_SIZE = 7
-_TABLE_ENTRY_COST = 1
 
 
 def search_rows(sources: Array, targets: Array, box: PaddedBox, steps_mm: Array) -> PartialSearch:
@@ -108,7 +114,7 @@ def _rows_and_columns(positions: Array, box: PaddedBox) -> tuple[Array, Array]:
 
 def _is_table_worth_building(entry_count: int, source_count: int, target_count: int) -> bool:
     """For a few sources and a wide, sparse table, the tree is cheaper."""
-    return entry_count * _TABLE_ENTRY_COST <= target_count * TREE_TARGET_COST + source_count * TREE_QUERY_COST
+    return entry_count * TABLE_ENTRY_COST <= target_count * TREE_TARGET_COST + source_count * TREE_QUERY_COST
 
 
 def _renumber_rows(source_rows: Array, filled_rows: Array, box: PaddedBox, near: Array) -> _Rows:

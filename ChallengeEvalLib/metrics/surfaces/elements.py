@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ...geometry.grid import Array
+from ..padded_box import PaddedBox
 from ..sweep import SweptMask
 
 _HD_SHARE = 0.95
@@ -24,9 +25,20 @@ class Surface:
     distances_mm: Array  # to the other surface's nearest element
 
     @property
+    def box(self) -> PaddedBox:
+        return self.mask.box
+
+    @property
     def centres(self) -> Array:
         """The elements as (n, 3) indices of the compared arrays. They are voxel corners, so end in a half."""
-        centres = self.mask.box.indices(self.positions).astype(float)
+        return self._centres_at(self.positions)
+
+    def centre(self, which: int) -> Array:
+        """One element's, without working out those of all."""
+        return self._centres_at(self.positions[which : which + 1])[0]
+
+    def _centres_at(self, positions: Array) -> Array:
+        centres = self.box.indices(positions).astype(float)
         centres[:, self.axes] += 0.5
         return centres
 
@@ -52,7 +64,9 @@ class Surfaces:
 
     def dice(self, tolerance_mm: float) -> float:
         """The share of both surfaces' area that lies within the tolerance of the other, inclusive."""
-        within = sum(surface.areas[surface.distances_mm <= tolerance_mm].sum() for surface in self._both)
+        within = sum(
+            surface.areas.compress(surface.distances_mm <= tolerance_mm).sum() for surface in self._both
+        )
         return float(within / self._area)
 
     @cached_property
@@ -64,14 +78,16 @@ class Surfaces:
         total = sum((surface.areas * surface.distances_mm).sum() for surface in self._both)
         return float(total / self._area)
 
-    def signed_mm(self, surface: Surface) -> Array:
+    def signed_mm(self, surface: Surface, which: int | slice = slice(None)) -> Array:
         """One surface's distances: positive where the prediction is too large, negative where too small."""
+        positions = surface.positions[which]
+        distances_mm = surface.distances_mm[which]
         # A block that is not on the other surface lies wholly inside the other mask or wholly outside.
         if surface is self.reference:
-            is_too_large = self.prediction.mask.contains(surface.positions)
+            is_too_large = self.prediction.mask.contains(positions)
         else:
-            is_too_large = ~self.reference.mask.contains(surface.positions)
-        signed = np.where(is_too_large, surface.distances_mm, -surface.distances_mm)
+            is_too_large = ~self.reference.mask.contains(positions)
+        signed = np.where(is_too_large, distances_mm, -distances_mm)
         return signed + 0.0  # turns -0.0 into 0.0
 
     @property
