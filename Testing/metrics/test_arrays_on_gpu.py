@@ -197,3 +197,10 @@ def test_a_jax_array_is_measured_there(gpu, without_cpu, monkeypatch, dtype):
     prediction = jax.device_put(moved(), jax.devices("gpu")[0]).astype(dtype)
 
     assert ce.score_arrays(box(), prediction, SPACING, KEYS) == {1: MOVED_VALUES}
+
+
+def test_monais_tensor_is_measured_there(torch):
+    data = pytest.importorskip("monai.data")
+    outputs = data.MetaTensor(np.stack([1 - moved(), moved()]), device="cuda")
+
+    assert ce.score_arrays(box(), outputs.argmax(0), SPACING, KEYS) == {1: MOVED_VALUES}
