@@ -6,10 +6,13 @@ from typing import Any
 from ChallengeEvalLib.analysis.cautions import cases_needing_a_look
 from ChallengeEvalLib.analysis.evaluation import Evaluation
 from ChallengeEvalLib.analysis.outlier_reasons import REASONS, Outlier
+from ChallengeEvalLib.analysis.samples import OVERALL
 from ChallengeEvalLib.analysis.standings import Standing
 from ChallengeEvalLib.base.names import counted
 from ChallengeEvalLib.base.palette import team_hex
+from ChallengeEvalLib.protocols.protocol import Protocol
 from ChallengeEvalLib.report.numbers import Column, rank_range, ranked_columns
+from ChallengeEvalLib.results.acceptance import OUTCOMES, pair_passes
 from ChallengeEvalLib.results.decisions import standing_decisions
 from ChallengeEvalLib.results.record import PairResult, Results
 from ChallengeEvalLib.review.auditing import decision_in_words
@@ -47,7 +50,7 @@ def list_cases(table: Any, results: Results) -> None:
     names = []
     for case in results.cases:
         decision = decisions.get(case.case)
-        cells = [_dice_text(pairs[team, case.case]) for team in teams]
+        cells = [_pair_text(pairs[team, case.case], results.protocol) for team in teams]
         rows.append([decision_in_words(decision), *cells])
         name = case.case
         if decision:
@@ -71,6 +74,8 @@ def list_standings(table: Any, evaluation: Evaluation, earlier_ranks: dict[str, 
             rank += f" (was {earlier_rank})"
         values = [column.text(standing.aggregates[column.key]) for column in columns]
         notes = _notes(standing, columns, needs_a_look=standing.team in needing_a_look)
+        if count := evaluation.passes.get((standing.team, OVERALL)):
+            notes = f"{count.passed} of {count.judged} pass the limits. {notes}"
         rows.append([rank, standing.team, *values, rank_range(standing.rank_interval), notes])
     headings = [column.heading for column in columns]
     fill_table(table, ["Rank", "Team", *headings, "Rank, 95 %", "Notes"], rows)
@@ -97,9 +102,9 @@ def _notes(standing: Standing, columns: Sequence[Column], *, needs_a_look: bool)
     return ". ".join(notes)
 
 
-def _dice_text(pair: PairResult) -> str:
+def _pair_text(pair: PairResult, protocol: Protocol) -> str:
     if pair.status != "ok":
         return pair.status
     if pair.dice is None:
         return "both empty"
-    return f"{pair.dice:.3f}"
+    return f"{pair.dice:.3f} {OUTCOMES[pair_passes(pair, protocol)] or ''}".rstrip()

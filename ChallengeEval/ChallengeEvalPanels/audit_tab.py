@@ -4,6 +4,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Literal
 
+from ChallengeEvalLib.analysis.cautions import unused_limits
 from ChallengeEvalLib.analysis.evaluation import Evaluation
 from ChallengeEvalLib.analysis.outlier_reasons import Outlier
 from ChallengeEvalLib.api import decide
@@ -89,6 +90,8 @@ class AuditTab:
             self._ui.auditLists.setCurrentWidget(self._ui.casesPage)
             self._show_pair(self.results.teams[0].team, self.results.cases[0].case)
             self._context.say("Nothing stands out.")
+        for warning in unused_limits(results, evaluation.regions):
+            self._context.alert(warning)
         if lapses := lapse_findings(results):
             self._context.alert(first_names([finding.message for finding in lapses], most=1))
 

@@ -1,6 +1,7 @@
 """The open case's headline, and the key to its colours."""
 
 from ChallengeEvalLib.base.palette import PREDICTION_HEX, REFERENCE_HEX, TOO_LARGE_HEX, TOO_SMALL_HEX
+from ChallengeEvalLib.results.acceptance import pair_passes
 from ChallengeEvalLib.results.wording import headline
 from ChallengeEvalLib.scene.exhibit import Exhibit
 from ChallengeEvalLib.scene.reader_nodes import DISPUTED_HEX
@@ -47,7 +48,10 @@ def _summary(exhibit: Exhibit) -> str:
     summary = place.words if place and place.lesion else headline(case.pair)
     if case.pair.score is not None:
         summary += f" (score {case.pair.score:.1f})"
-    return summary
+    passes = pair_passes(case.pair, case.protocol)
+    if passes is None:
+        return summary
+    return f"{'passes' if passes else 'fails'} the limits; {summary}"
 
 
 def _key_entry(name: str, colours: list[str]) -> str:

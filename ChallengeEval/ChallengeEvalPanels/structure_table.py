@@ -4,15 +4,18 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
+from ChallengeEvalLib.protocols.protocol import Protocol
 from ChallengeEvalLib.report.numbers import Column, column
+from ChallengeEvalLib.results.acceptance import OUTCOMES, Acceptance, check_region
 from ChallengeEvalLib.results.record import PairResult, RegionResult
 from ChallengeEvalLib.results.wording import error_in_words, structure_title
 from ChallengeEvalLib.scene.exhibit import Exhibit
 from ChallengeEvalLib.scene.lesions import most_faults_first
 
-from .tables import fill_table, fit_columns, height_of_rows, select_row, set_row_italic, swatch
+from .tables import fill_table, fit_columns, height_of_rows, mark_limit, select_row, set_row_italic, swatch
 
 _BEFORE = "   before"
+_LIMITS_COLUMN = 1
 _COUNT_TITLES = {
     "lesion_tp": "Found",
     "lesion_fp": "False",
@@ -25,6 +28,7 @@ _COUNT_TITLES = {
 class _Row:
     region: str
     cells: list[str]
+    acceptance: Acceptance | None = None
 
 
 class StructureTable:
@@ -60,25 +64,44 @@ class StructureTable:
         pair = exhibit.case.pair
         if pair is None or exhibit.is_blind:
             columns = []
+            first_metric = 1
             headings = ["Structure"]
             rows = [_Row(region, [structure_title(region)]) for region in exhibit.regions]
         else:
             columns = _metric_columns(exhibit)
             # Lesions have rows of their own, which say more than a worst error and need its room.
             with_error = not exhibit.lesions
-            headings = ["Structure", *map(_heading, columns)]
+            protocol = exhibit.case.protocol
+            headings = ["Structure", "Limits"] if protocol.limits else ["Structure"]
+            first_metric = len(headings)
+            headings += map(_heading, columns)
             if with_error:
                 headings.append("Worst error")
-            regions = most_faults_first(pair.regions) if is_worst_first else pair.regions
-            rows = _measured_rows(regions, before, columns, with_error)
+            regions = _worst_first(pair, protocol) if is_worst_first else pair.regions
+            rows = _measured_rows(regions, before, columns, protocol, with_error)
         self._regions = [row.region for row in rows]
         fill_table(self._table, headings, [row.cells for row in rows])
-        for place, metric in enumerate(columns, start=1):
+        for place, metric in enumerate(columns, start=first_metric):
             self._table.horizontalHeaderItem(place).setToolTip(column(metric.key).heading)
+        self._mark_limits(rows, columns)
         self._decorate_rows(exhibit.colours if with_colours else {})
         fit_columns(self._table)
         self._table.parent().setMaximumHeight(height_of_rows(self._table))  # the rest is the worklist's
         self.select(selected)
+
+    def _mark_limits(self, rows: Sequence[_Row], columns: Sequence[Column]) -> None:
+        """What fails is coloured, and a tooltip says why."""
+        for position, row in enumerate(rows):
+            if row.acceptance is None or row.acceptance.passes is None:
+                continue
+            checks = row.acceptance.checks
+            all_limits = "; ".join(check.limit.words for check in checks.values())
+            outcome = self._table.item(position, _LIMITS_COLUMN)
+            mark_limit(outcome, row.acceptance.failures or all_limits, passes=row.acceptance.passes)
+            for place, metric in enumerate(columns, start=_LIMITS_COLUMN + 1):
+                if check := checks.get(metric.key):
+                    item = self._table.item(position, place)
+                    mark_limit(item, check.failure or check.limit.words, passes=check.passes)
 
     def _decorate_rows(self, colours: Mapping[str, str]) -> None:
         """A region's first row gets its colour, and its second is set in italics."""
@@ -105,26 +128,42 @@ def _in_one_case(metric: Column) -> Column:
 
 
 def _measured_rows(
-    regions: Sequence[RegionResult], before: PairResult | None, columns: list[Column], with_error: bool
+    regions: Sequence[RegionResult],
+    before: PairResult | None,
+    columns: list[Column],
+    protocol: Protocol,
+    with_error: bool,
 ) -> list[_Row]:
     """A row for each region, and below it the earlier values if a correction has changed them."""
-    earlier_cells = {}
+    earlier_rows = {}
     if before:
         for region in before.regions:
-            earlier_cells[region.region] = _cells(region, columns, with_error)
+            earlier_rows[region.region] = _row(_BEFORE, region, columns, protocol, with_error)
     rows = []
     for region in regions:
-        name = region.region
-        cells = _cells(region, columns, with_error)
-        rows.append(_Row(name, [structure_title(name), *cells]))
-        if name in earlier_cells and earlier_cells[name] != cells:
-            rows.append(_Row(name, [_BEFORE, *earlier_cells[name]]))
+        row = _row(structure_title(region.region), region, columns, protocol, with_error)
+        rows.append(row)
+        earlier = earlier_rows.get(region.region)
+        if earlier and earlier.cells[1:] != row.cells[1:]:
+            rows.append(earlier)
     return rows
 
 
-def _cells(region: RegionResult, columns: list[Column], with_error: bool) -> list[str]:
-    values = [metric.text(region.values[metric.key]) for metric in columns]
-    return [*values, error_in_words(region)] if with_error else values
+def _row(
+    title: str, region: RegionResult, columns: list[Column], protocol: Protocol, with_error: bool
+) -> _Row:
+    acceptance = check_region(region, protocol)
+    cells = [title, OUTCOMES[acceptance.passes] or ""] if protocol.limits else [title]
+    cells += [metric.judged_text(region, acceptance) for metric in columns]
+    if with_error:
+        cells.append(error_in_words(region))
+    return _Row(region.region, cells, acceptance)
+
+
+def _worst_first(pair: PairResult, protocol: Protocol) -> list[RegionResult]:
+    """Those that fail a limit lead."""
+    regions = most_faults_first(pair.regions)
+    return sorted(regions, key=lambda region: check_region(region, protocol).passes is not False)
 
 
 def _heading(metric: Column) -> str:

@@ -13,6 +13,8 @@ _LONG_TEXT = 16  # letters, from which a cell may be cut short
 _ROW_PADDING_PX = 4
 _COLUMN_PADDING_PX = 2
 _SWATCH_PX = 10
+_FAILED_BACKGROUND = "#fbd9c9"
+_FAILED_TEXT = "#7a2400"
 
 
 def new_table(name: str) -> Any:
@@ -82,6 +84,14 @@ def set_cell(table: Any, row: int, column: int, text: str) -> None:
     if len(text) >= _LONG_TEXT:
         item.setToolTip(f"<p>{html.escape(text)}</p>")
     table.setItem(row, column, item)
+
+
+def mark_limit(item: Any, words: str, *, passes: bool) -> None:
+    """Gives a cell its limit, or its failure, as a tooltip. Both colours are set, to suit any style."""
+    item.setToolTip(f"<p>{html.escape(words)}</p>")
+    if not passes:
+        item.setBackground(qt.QBrush(qt.QColor(_FAILED_BACKGROUND)))
+        item.setForeground(qt.QBrush(qt.QColor(_FAILED_TEXT)))
 
 
 def set_row_italic(table: Any, row: int) -> None:

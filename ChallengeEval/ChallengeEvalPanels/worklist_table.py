@@ -4,6 +4,7 @@ from typing import Any
 
 from ChallengeEvalLib.base.names import counted
 from ChallengeEvalLib.cases.case import PairInputs
+from ChallengeEvalLib.results.acceptance import OUTCOMES
 from ChallengeEvalLib.review.readers import ReadersSession
 from ChallengeEvalLib.review.session import ReviewSession
 from ChallengeEvalLib.review.verdicts import RATINGS
@@ -11,19 +12,22 @@ from ChallengeEvalLib.review.verdicts import RATINGS
 from .tables import fill_table, fit_columns, select_row, set_cell
 
 _HEADINGS = ["Case", "Team", "Dice", "Verdict"]
+_HEADINGS_WITH_LIMITS = ["Case", "Team", "Dice", "Limits", "Verdict"]
 _READERS_HEADINGS = ["Case", "Differs", "Doubt", "Verdict"]
 _BLINDED_HEADINGS = ["Case", "Verdict"]
 
 
 class WorklistTable:
-    """A row's number is the item's position in the session. A blinded table has no team and no Dice."""
+    """A row's number is the item's position in the session. A blinded table has no team and no scores."""
 
     def __init__(self, table: Any) -> None:
         self._table = table
 
     def fill(self, session: ReviewSession) -> None:
         """Lists every item, and selects the open one."""
-        headings = _READERS_HEADINGS if isinstance(session, ReadersSession) else _HEADINGS
+        headings = _HEADINGS_WITH_LIMITS if session.worklist.protocol.limits else _HEADINGS
+        if isinstance(session, ReadersSession):
+            headings = _READERS_HEADINGS
         if session.is_blind:
             headings = _BLINDED_HEADINGS
         rows = [_row(session, position) for position in range(len(session.items))]
@@ -37,16 +41,18 @@ class WorklistTable:
         """Writes the Dice that is known so far. The rows stay where they are."""
         if session.is_blind:
             return
-        column = _HEADINGS.index("Dice")
         for position in range(len(session.items)):
-            set_cell(self._table, position, column, _dice_text(session, position))
+            self._show_scores(session, position)
         fit_columns(self._table)
 
     def show_open_dice(self, session: ReviewSession) -> None:
         """Writes the open item's Dice, which is gone if its prediction has changed."""
         if not (session.is_blind or isinstance(session, ReadersSession)):
-            dice = _dice_text(session, session.position)
-            set_cell(self._table, session.position, _HEADINGS.index("Dice"), dice)
+            self._show_scores(session, session.position)
+
+    def _show_scores(self, session: ReviewSession, position: int) -> None:
+        for column, text in enumerate(_score_cells(session, position), start=_HEADINGS.index("Dice")):
+            set_cell(self._table, position, column, text)
 
     def show_verdict(self, session: ReviewSession) -> None:
         """Writes the open item's verdict."""
@@ -63,7 +69,15 @@ def _row(session: ReviewSession, position: int) -> list[str]:
     if isinstance(session, ReadersSession):
         case = session.worklist.cases[item.case]
         return [item.case, case.odd_reader, "" if case.doubt is None else f"{case.doubt:.2f}", verdict]
-    return [item.case, item.team, _dice_text(session, position), verdict]
+    return [item.case, item.team, *_score_cells(session, position), verdict]
+
+
+def _score_cells(session: ReviewSession, position: int) -> list[str]:
+    cells = [_dice_text(session, position)]
+    if session.worklist.protocol.limits:
+        item = session.items[position]
+        cells.append(OUTCOMES[session.worklist.passes.get((item.team, item.case))] or "")
+    return cells
 
 
 def _dice_text(session: ReviewSession, position: int) -> str:

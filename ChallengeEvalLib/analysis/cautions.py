@@ -48,7 +48,7 @@ def evaluation_cautions(
     """About a record's means and ranking. `regions` are those of the references."""
     return [
         *_needing_a_look(results),
-        *_unused_limits(results, regions),
+        *unused_limits(results, regions),
         *(_small_means(results, analysis, means) or _few_subjects(analysis)),
         *_rare_regions(analysis, means, regions),
         *_powerless_tests(analysis),
@@ -75,7 +75,7 @@ def _needing_a_look(results: Results) -> list[str]:
     return cautions
 
 
-def _unused_limits(results: Results, regions: Sequence[str]) -> list[str]:
+def unused_limits(results: Results, regions: Sequence[str]) -> list[str]:
     """A misspelt label would otherwise pass by having no limit."""
     unmatched = unmatched_names(results.protocol.limits, [*regions, *results.protocol.whole_regions])
     if not unmatched:

@@ -122,12 +122,10 @@ def _print_regions(pair: PairResult, protocol: Protocol) -> None:
     rows = [headings]
     listed = listed_regions(pair.regions)
     for region in listed:
-        checks = check_region(region, protocol).checks
+        acceptance = check_region(region, protocol)
         row = [shortened(region.region)]
         for column in columns:
-            value = region.values[column.key]
-            is_judged = column.key in checks and value is not None
-            row.append(checks[column.key].value_text if is_judged else column.text(value))
+            row.append(column.judged_text(region, acceptance))
         row.append(error_in_words(region))
         rows.append(row)
     print_table(rows, left_aligned={0, len(headings) - 1})

@@ -16,6 +16,7 @@ ALL_REGIONS = "all"
 _SPACING_PRECISION = 1e-6
 _UNITS_FROM_SPACING = ("mm", "mL")
 _ROUNDING_ERROR = 1e-12
+_MOST_DECIMALS = 15
 
 
 @dataclass(frozen=True)
@@ -33,6 +34,14 @@ class Limit:
         if self.at_most is not None and value > self.at_most and not self._is_on(self.at_most, value):
             return self.at_most
         return None
+
+    def telling_decimals(self, value: float, fewest: int) -> int:
+        """As many as show the value's side. A Dice of 0.7996 must not read 0.800 beside a limit of 0.8."""
+        broken = self.broken_bound(value)
+        decimals = fewest
+        while decimals < _MOST_DECIMALS and self.broken_bound(round(value, decimals)) != broken:
+            decimals += 1
+        return decimals
 
     @property
     def words(self) -> str:

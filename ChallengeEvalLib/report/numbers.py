@@ -12,7 +12,8 @@ from ..analysis.schemes import SCHEMES
 from ..base.names import counted
 from ..metrics.catalogue import METRICS, PENALTY
 from ..protocols.protocol import MEAN_RANK, MEAN_THEN_RANK, SCORE, TIE_BREAK, Protocol, SchemeName, TieBreak
-from ..results.record import Results
+from ..results.acceptance import Acceptance
+from ..results.record import RegionResult, Results
 
 _NO_VALUE = "–"
 _HEADLINE_DECIMALS = 2
@@ -50,6 +51,14 @@ class Column:
         if value is None or not self.unit:
             return self.text(value)
         return f"{self.text(value)}\N{NO-BREAK SPACE}{self.unit}"
+
+    def judged_text(self, region: RegionResult, acceptance: Acceptance) -> str:
+        """A region's value, with any further decimals that show on which side of its limit it lies."""
+        value = region.values[self.key]
+        check = acceptance.checks.get(self.key)
+        if check is None or value is None:
+            return self.text(value)
+        return replace(self, decimals=check.limit.telling_decimals(value, self.decimals)).text(value)
 
     def interval_text(self, interval: Interval | None) -> str:
         """An interval as in "0.81 to 0.87". None gives no text."""

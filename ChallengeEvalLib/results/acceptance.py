@@ -7,7 +7,6 @@ from ..protocols.protocol import Protocol
 from .record import PairResult, RegionResult
 
 OUTCOMES = {True: "pass", False: "fail", None: None}  # as tables word them
-_MOST_DECIMALS = 15
 # Such a region fails whatever its values, which stand in for measurements or say nothing of it.
 _NEVER_PASSES = {
     "missed": "missed",
@@ -95,9 +94,5 @@ def _failure(region: RegionResult, limit: Limit, value: float | None) -> str:
 
 
 def _telling_text(value: float, limit: Limit) -> str:
-    """A Dice of 0.7996 must not read 0.800 beside a limit of 0.8."""
-    broken = limit.broken_bound(value)
-    decimals = max(limit.metric.decimals, 1)
-    while decimals < _MOST_DECIMALS and limit.broken_bound(round(value, decimals)) != broken:
-        decimals += 1
+    decimals = limit.telling_decimals(value, max(limit.metric.decimals, 1))
     return f"{value:z.{decimals}f}"

@@ -14,7 +14,9 @@ FILE_NAME = "results.json"
 
 
 def save_results(results: Results, folder: Path) -> None:
-    write_text(folder / FILE_NAME, json.dumps(results, default=vars, allow_nan=False) + "\n")
+    write_text(
+        folder / FILE_NAME, json.dumps(results, default=vars, allow_nan=False, separators=(",", ":")) + "\n"
+    )
 
 
 def has_results(folder: Path) -> bool:

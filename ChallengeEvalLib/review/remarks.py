@@ -22,8 +22,10 @@ def alarm(worklist: Worklist, is_blind: bool) -> str:
         cause = _NAMELESS_AMBIGUITY if is_blind else first.message
         return f"{cause} {_WAY_OUT}"
     apart = _messages_by_team(worklist.scored_teams, Code.LABELS_NEVER_MEET)
-    if not (apart and worklist.is_scored):
+    if not worklist.is_scored:
         return ""
+    if not apart:
+        return "" if is_blind else " ".join(worklist.unused_limits)  # a blinded review shows no limits
     if is_blind:
         return f"{_NAMELESS_LABELS} {_TO_APPLY}"
     first_message, *_ = apart.values()

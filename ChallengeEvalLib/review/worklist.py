@@ -6,6 +6,8 @@ from dataclasses import dataclass, field, replace
 from enum import Enum
 from pathlib import Path
 
+from ..analysis.cautions import unused_limits
+from ..analysis.presence import reference_regions
 from ..base.errors import ChallengeEvalError
 from ..base.files import fingerprint
 from ..base.findings import Code
@@ -20,6 +22,7 @@ from ..cases.relocation import relocated
 from ..cases.study import find_study
 from ..cases.teams import find_teams, name_teams, team_name
 from ..protocols.protocol import Protocol
+from ..results.acceptance import pair_passes
 from ..results.record import InputRecord, Results, TeamRecord
 from ..results.storage import load_results
 from ..scoring.rules import ScoringRules
@@ -44,6 +47,8 @@ class Worklist:
     study: Study | None = None  # which paired the items, unless they are of results or have no references
     scored_teams: Sequence[TeamRecord] = ()  # with the findings that only a whole run gives
     dice: dict[tuple[str, str], float] = field(default_factory=dict)  # by team and case, once scored
+    passes: dict[tuple[str, str], bool | None] = field(default_factory=dict)  # the limits; likewise
+    unused_limits: Sequence[str] = ()  # a warning, if a whole run has shown that some fit no region
     is_scored: bool = False  # to the end, under this protocol, and as the files are now
     scored_hashes: dict[tuple[str, str], str] = field(default_factory=dict)  # of the predictions with a Dice
 
@@ -87,12 +92,15 @@ class Worklist:
         """Notes the Dice of each pair whose files are as they were scored, also in an excluded case."""
         self.is_scored = True
         self.dice = {}
+        self.passes = {}
+        self.unused_limits = unused_limits(results, reference_regions(results))
         self.scored_hashes = {}
         self.scored_teams = results.teams
         pairs = results.measured_pairs()
         for key in _still_as_scored(self.items, results):
             pair = pairs[key]
             self.scored_hashes[key] = pair.prediction.sha256 if pair.prediction else ""
+            self.passes[key] = pair_passes(pair, results.protocol)
             if pair.listed_dice is not None:
                 self.dice[key] = pair.listed_dice
 
@@ -102,6 +110,7 @@ class Worklist:
         if self.scored_hashes.get(key, sha256) != sha256:
             del self.scored_hashes[key]
             self.dice.pop(key, None)
+            self.passes.pop(key, None)
 
 
 def _still_as_scored(items: list[PairInputs], results: Results) -> set[tuple[str, str]]:

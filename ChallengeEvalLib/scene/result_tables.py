@@ -1,16 +1,19 @@
 """The values as table nodes, for a scene that is read without the panel."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from typing import Any
 
+from ..protocols.protocol import Protocol
 from ..report.numbers import column
+from ..results.acceptance import OUTCOMES, check_region
 from ..results.record import RegionResult
 from ..results.wording import error_in_words
 from .folder import NodeFolder, add_column
 from .lesions import CaseLesion
 
 
-def add_region_table(folder: NodeFolder, regions: Sequence[RegionResult], metrics: Collection[str]) -> Any:
+def add_region_table(folder: NodeFolder, regions: Sequence[RegionResult], protocol: Protocol) -> Any:
+    metrics = protocol.recorded_metrics
     table = _add_table(folder, "results")
     add_column(table, "Region", [region.region for region in regions])
     add_column(table, "Status", [region.status for region in regions])
@@ -22,6 +25,10 @@ def add_region_table(folder: NodeFolder, regions: Sequence[RegionResult], metric
             scores = [region.scores.get(metric) for region in regions]
             add_column(table, f"{column(metric).title} score", scores)
     add_column(table, "Worst error", [error_in_words(region) for region in regions])
+    if protocol.limits:
+        acceptances = [check_region(region, protocol) for region in regions]
+        add_column(table, "Limits", [OUTCOMES[acceptance.passes] or "" for acceptance in acceptances])
+        add_column(table, "Failed limits", [acceptance.failures for acceptance in acceptances])
     return table
 
 

@@ -39,7 +39,7 @@ def _add_tables(folder: NodeFolder, exhibit: Exhibit) -> Any:
         return None
     if exhibit.lesions:
         add_lesion_table(folder, exhibit.lesions_in())
-    return add_region_table(folder, case.pair.regions, case.protocol.recorded_metrics)
+    return add_region_table(folder, case.pair.regions, case.protocol)
 
 
 class CopyForSaving:

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 import ChallengeEvalLib as ce
-from ChallengeEvalLib.batch import resume
+from ChallengeEvalLib.batch import agreements, resume
 from ChallengeEvalLib.results.record import Results
 from support.cases import box, island, moved, pack, save, save_challenge
 
@@ -137,6 +137,13 @@ def test_moved_inputs_are_not_scored_again_and_the_record_has_their_new_place(mo
     second = run()
     assert second.reused == [1]
     assert Path(second.results.pair("a", "c1").prediction.root) == tmp_path.resolve() / "moved/teams/a"
+
+
+def test_very_many_teams_that_agree_keep_only_their_closest_partners(monkeypatch):
+    monkeypatch.setattr(agreements, "_MOST_PARTNERS", 1)
+    masks = {"a": box(8), "b": box(8), "c": box(9), "d": box(10)}
+    save_challenge({team: lambda _, mask=mask: mask for team, mask in masks.items()}, cases=1)
+    assert [one.teams for one in run().results.cases[0].agreements] == [("a", "c"), ("b", "c"), ("c", "d")]
 
 
 def test_teams_that_agree_are_found_again_from_the_cache():

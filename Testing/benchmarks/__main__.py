@@ -6,9 +6,9 @@ import sys
 
 from support.data import DATA
 
-from . import arrays, challenge, gpu, lesions, reviewing, surfaces, targets
+from . import arrays, challenge, gpu, growth, lesions, reviewing, surfaces, targets
 
-PARTS = [arrays.peers, arrays.memory, challenge.start, reviewing.review, reviewing.ct]
+PARTS = [arrays.peers, arrays.memory, challenge.start, reviewing.review, reviewing.ct, growth.growth]
 if DATA.is_dir():
     PARTS += [challenge.batch, challenge.scaling, targets.targets, surfaces.kidneys, lesions.brats]
 

@@ -8,6 +8,7 @@ from unittest import mock
 import qt
 import slicer
 
+from .commissioning import commission
 from .launching import ROOT
 from .pairing import correct_a_pairing
 from .user import LAPTOP
@@ -43,6 +44,7 @@ def review(user):
     _guest(user)
     _nodes(user)
     correct_a_pairing(user)
+    commission(user)
     with user.step("Reload and Test passes, and leaves no keys behind"):
         shortcuts = len(user.window.findChildren("QShortcut"))
         slicer.util.reloadScriptedModule("ChallengeEval")

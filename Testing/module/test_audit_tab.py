@@ -152,6 +152,7 @@ def test_reports_that_cannot_be_rewritten_stay_and_are_marked_as_outdated(app):
     save_challenge(TEAMS)
     ce.evaluate("reference", submissions="teams", out="out")
     pages = [*Path("out").rglob("*.html"), *Path("out").rglob("*.svg")]
+    pages.remove(Path("out/tables.html"))  # which needs no package, and so is written again
     audit(app, "out")
     app.answer = False
     with mock.patch.object(outputs, "HTML_PACKAGES", ("not_installed",)):
