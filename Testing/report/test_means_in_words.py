@@ -49,7 +49,7 @@ def test_healthy_cases_leave_recall_alone_and_show_as_false_alarms(capsys):
     assert float(dice["mean_where_present"]) == pytest.approx(5 / 6)
     assert dice["false_alarms"] == "1"
     assert dice["cases_where_absent"] == "3"
-    assert "<small>Recall</small><b>0.833</b><small>n = 1</small>" in report()
+    assert "<small>Recall</small><b>0.833</b><small><span>n = 1</span></small>" in report()
     assert ">1 of 3<" in report()
 
 
@@ -61,7 +61,7 @@ def test_one_missed_voxel_is_marked_wherever_it_moves_a_mean(capsys):
     command("evaluate", "--reference=reference", "--prediction=team", "--out=out")
 
     assert "n = 1 (1 penalty; 3.00 without)" in capsys.readouterr().out
-    assert "1 penalty; <wbr>3.00 without" in report()
+    assert "<span>1 penalty;</span> <span>3.00 without" in report()
     [row] = overall_rows("hd95_mm")
     assert row["penalties"] == "1"
     assert float(row["mean_without_penalties"]) == 3

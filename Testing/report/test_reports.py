@@ -132,7 +132,7 @@ def test_volumes_are_plotted_and_tabled_with_their_bias_and_limits_of_agreement(
     assert float(row["bias_ml"]) == pytest.approx(island_ml / 4)
     assert float(row["agreement_high"]) == pytest.approx(island_ml / 4 + 1.96 * island_ml / 2)
     plot = text_of("out/figures/volume-a-1.svg")
-    assert "Bias 0.006" in plot
+    assert "Bias 0.0060" in plot
     assert "Limits −0.0175 to 0.0295" in plot
 
 

@@ -39,6 +39,7 @@ _STYLE: dict[Any, Any] = {
     "legend.columnspacing": 1.0,
     "legend.handletextpad": 0.4,
     "figure.constrained_layout.use": True,
+    "figure.constrained_layout.w_pad": 0.1,
 }
 
 
@@ -66,7 +67,7 @@ def label_rows(axes: Axes, names: Sequence[str]) -> None:
 
 def finished(figure: Figure, title: str) -> Plot:
     """The SVG has no date, so that the same results give the same text."""
-    figure.suptitle(title, x=0.01, horizontalalignment="left")
+    figure.suptitle(title, x=0.025, horizontalalignment="left")
     text = io.StringIO()
     figure.savefig(text, format="svg", dpi=_RASTER_DPI, metadata={"Date": None, "Creator": None})
     return Plot(title=title, svg=text.getvalue())
