@@ -3,7 +3,7 @@
 from collections import defaultdict
 from statistics import fmean
 
-from ..report.numbers import column, recorded_columns
+from ..report.numbers import column, mean_column
 from ..report.rendering import render
 from .colours import reader_hexes
 from .record import AgreementRecord
@@ -28,7 +28,7 @@ def agreement_page(agreement: ReaderAgreement) -> str:
         colours=reader_hexes(record.readers),
         tallies=reader_tallies(record),
         staple=_mean_ratings(record),
-        columns=recorded_columns(record.protocol),
+        columns=list(map(mean_column, record.protocol.recorded_metrics)),
         dice=column("dice"),
         of_all=[(name, means) for name, means in rows.items() if name[0] == ALL_READERS],
         of_pairs=[(name, means) for name, means in rows.items() if name[0] != ALL_READERS],

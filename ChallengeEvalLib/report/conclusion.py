@@ -10,7 +10,7 @@ from ..analysis.samples import OVERALL, SampleName
 from ..analysis.setbacks import Setback, spoiling_reason
 from ..analysis.standings import Standing
 from ..base.names import counted, first_names, joined, natural_order, ordinal
-from ..protocols.protocol import Protocol
+from ..protocols.protocol import MEAN_RANK, SCORE, Protocol
 from ..results.acceptance import pair_passes
 from ..results.record import PairResult
 from ..results.wording import headline, region_in_words
@@ -96,6 +96,8 @@ def _aggregates(standing: Standing, columns: Sequence[Column]) -> str:
     parts = []
     for shown in columns:
         quantity, _, aggregate = shown.title.partition(", ")
+        if shown.key in (MEAN_RANK, SCORE):  # which are no names
+            quantity = quantity.lower()
         value = standing.aggregates[shown.key]
         text = f"no {quantity}" if value is None else f"{quantity} {shown.text_with_unit(value)}"
         parts.append(f"{text} ({aggregate})" if aggregate else text)

@@ -118,7 +118,11 @@ def definition(shown: Column) -> str:
 
 def recorded_columns(protocol: Protocol) -> list[Column]:
     """Every value that a region has in the record."""
-    return [column(key) for key in protocol.recorded_metrics]
+    columns = []
+    for key in protocol.recorded_metrics:
+        plain = column(key)
+        columns.append(replace(plain, decimals=0) if METRICS[key].is_count else plain)
+    return columns
 
 
 def summary_columns(protocol: Protocol) -> list[Column]:

@@ -196,6 +196,9 @@ def test_paper_has_closed_sections_and_every_disc_and_case(spine, browser):
         if row["region"] in DISCS and row["metric"] == "asd_mm":  # a section that is closed on screen
             assert re.search(rf"{row['region']} .* {float(row['mean']):.2f}\b", text), row
     assert len(set(re.findall(r"^\s*(Spine\d\d) +(\w+) +\d", text, re.MULTILINE))) == 50
+    for sheet in text.split("\f"):
+        if re.search(r"^\s*Spine\d\d +\w+ +\d", sheet, re.MULTILINE):
+            assert "Worst error" in sheet
     assert browser.texts("#regions-asd_mm td") == []
 
 
