@@ -20,6 +20,7 @@ from .jobs import CaseJob, CaseOutcome
 from .pair_job import PreparedCase, run_pair
 from .reader_job import OnTurn, compare_readers, read_consensus, read_observer
 from .resume import PairOutcome
+from .unchanged import remember_case, unchanged_case
 
 _KEPT_MEMORY_BYTES = 30 * 2**20
 
@@ -49,6 +50,8 @@ def _run_case(job: CaseJob, on_pair: OnTurn) -> CaseOutcome:
     try:
         with _reporting_crashes(reference_input.name if reference_input else job.case.id):
             record = replace(record, images=images.records())
+            if unchanged := unchanged_case(job, record.images, on_pair):
+                return unchanged
             case, record, others = _prepare(job, record, images, on_pair)
     except InputError as error:
         with contextlib.suppress(InputError):
@@ -57,7 +60,9 @@ def _run_case(job: CaseJob, on_pair: OnTurn) -> CaseOutcome:
     teams = _run_masks(case, job.case.predictions, job.rules, on_pair)
     # Format rules are for submissions.
     readers = _run_masks(replace(case, readers=None), others, replace(job.rules, strict=False), on_pair)
-    return _gather(case, record, teams, readers)
+    outcome = _gather(case, record, teams, readers)
+    remember_case(case, outcome)
+    return outcome
 
 
 def _prepare(
@@ -91,6 +96,7 @@ def _prepare(
             reference=reference,
             images=images,
             records=records,
+            reader_records=of_readers.records,
             readers=readers,
             numbering=of_readers.numbering,
         ),

@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from ..base.crashes import crash_of_pair, describe_crash
 from ..base.errors import ChallengeEvalError, HostError, InputError
@@ -27,7 +28,7 @@ from ..scoring.readers import Readers
 from ..scoring.reference import Reference
 from ..scoring.rules import ScoringRules
 from .jobs import CaseJob
-from .resume import CachedPair, PairOutcome, resume_key
+from .resume import CachedPair, PairOutcome, content_of, resume_key
 
 _LOG = logging.getLogger(__name__)
 _MOST_RUNS_TO_COMPARE = 2**20  # a mask with more is noise, and would be held for the whole case
@@ -41,11 +42,17 @@ class PreparedCase:
     reference: Reference
     images: CaseImages
     records: list[InputRecord]  # of the reference, the images and any readers
+    reader_records: dict[str, InputRecord]
     readers: Readers | None = None  # with each of whom a team is compared too
     numbering: Numbering = frozenset()  # of the readers
 
     def grid_for_contours(self) -> Grid | None:
         return grid_for_contours(self.images.grid(), self.reference.stored_grid)
+
+    @cached_property
+    def key(self) -> str:
+        """A hash of all that every pair's outcome depends on."""
+        return resume_key(self.job.rules, self.records, list(self.readers.masks) if self.readers else [])
 
 
 def run_pair(case: PreparedCase, name: str, mask: Input, rules: ScoringRules) -> PairOutcome:
@@ -132,8 +139,7 @@ def _thumbnail(case: PreparedCase, measurement: Measurement) -> Thumbnail | None
 def _key(case: PreparedCase, mask: Input, record: InputRecord, rules: ScoringRules) -> str:
     """Whether a file is in a folder or in a ZIP counts too, since a format rule can go by that."""
     kinds_of_tree = [type(source.tree).__name__ for source in mask.sources]
-    readers = list(case.readers.masks) if case.readers else []
-    return fingerprint(resume_key(rules, [*case.records, record], readers), mask.dataset, kinds_of_tree)
+    return fingerprint(case.key, rules.strict, content_of(record), mask.dataset, kinds_of_tree)
 
 
 def _cached_outcome(case: PreparedCase, name: str, mask: Input, rules: ScoringRules) -> PairOutcome | None:

@@ -78,7 +78,7 @@ class _CachedPairOfFormat1:
 
 
 class ResumeCache:
-    """One small file for each pair, in the results folder."""
+    """One small file for each pair and for each case, in the results folder."""
 
     def __init__(self, out: Path) -> None:
         self.folder = out / FOLDER_NAME
@@ -93,6 +93,13 @@ class ResumeCache:
     def save(self, cached: CachedPair) -> None:
         pair = cached.outcome.pair
         write_text(self.folder / record_name(pair.team, pair.case), json.dumps(cached, default=vars))
+
+    def was_drawn(self, pair: PairResult) -> bool:
+        cached = self.load(pair.team, pair.case)
+        return cached is not None and cached.was_drawn
+
+    def case_path(self, case: str) -> Path:
+        return self.folder / f"case-{record_name('', case)}"
 
     def load_comparisons(self, case: str) -> CachedComparisons | None:
         return load_if_intact(CachedComparisons, self.folder / f"readers-{record_name('', case)}")
@@ -121,6 +128,9 @@ class ResumeCache:
             )
         return base64.b64decode(cached.content)
 
+    def has_consensus(self, record: InputRecord | None) -> bool:
+        return record is not None and load_if_intact(_CachedFile, self._consensus_path(record)) is not None
+
     def _consensus_path(self, record: InputRecord) -> Path:
         return self.folder / f"consensus-{record.sha256[:24]}.json"
 
@@ -130,7 +140,7 @@ class ResumeCache:
         if cached is None:
             return None
         stored = cached.outcome.pair
-        if _content(stored.prediction) != _content(pair.prediction) or stored.dice != pair.dice:
+        if content_of(stored.prediction) != content_of(pair.prediction) or stored.dice != pair.dice:
             return None
         if [region.lesions for region in stored.regions] != [region.lesions for region in pair.regions]:
             return None
@@ -139,7 +149,7 @@ class ResumeCache:
 
 def resume_key(rules: ScoringRules, inputs: list[InputRecord], readers: Sequence[str] = ()) -> str:
     """A hash of the program, the rules, these inputs and their readers, but not of where they lie."""
-    contents = [_content(record) for record in inputs]
+    contents = [content_of(record) for record in inputs]
     return fingerprint(
         program_hash(), rules.protocol, rules.threshold, rules.strict, rules.backend, contents, *readers
     )
@@ -164,7 +174,7 @@ def hash_of_source(folder: Path) -> str:
     return sha256.hexdigest()
 
 
-def _content(record: InputRecord | None) -> tuple[object, ...]:
+def content_of(record: InputRecord | None) -> tuple[object, ...]:
     """What an input is, wherever its folder lies."""
     if record is None:
         return ()

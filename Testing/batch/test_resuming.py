@@ -159,6 +159,8 @@ def test_a_damaged_cache_file_costs_only_the_time_to_score_again():
     save_challenge(ONE_TEAM, cases=2)
     first = run()
     Path("out/resume", resume.record_name("a", "c1")).write_text('{"key": ')
+    for case in ("c1", "c2"):
+        resume.ResumeCache(Path("out")).case_path(case).write_text('{"key": ')
     second = run()
     assert second.reused == [0, 1]
     assert second.results == first.results
@@ -169,7 +171,7 @@ def test_thumbnails_beside_results_of_format_1_are_still_found():
     [pair] = run(report=True).results.pairs
     thumbnail = cached_thumbnail(pair)
     assert thumbnail
-    [path] = Path("out/resume").iterdir()
+    path = Path("out/resume", resume.record_name("a", "c1"))
     format_1 = {"key": "", "pair": pair, "backends": [], "runs": {}, "picture": thumbnail, "is_drawn": True}
     path.write_text(json.dumps(format_1, default=vars))
     assert cached_thumbnail(pair) == thumbnail

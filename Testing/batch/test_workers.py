@@ -14,6 +14,7 @@ import numpy as np
 import pytest
 
 import ChallengeEvalLib as ce
+from ChallengeEvalLib.batch.resume import record_name
 from support.cases import box, command, island, moved, run_python, save_challenge, start_python
 
 TEAMS = {
@@ -46,7 +47,7 @@ def record(out):
 
 
 def cached_pair_count(out):
-    return len(list(Path(out, "resume").glob("[!.]*")))
+    return len(list(Path(out, "resume").glob("?" * len(record_name("a", "c1")))))
 
 
 def wait_for(condition):
