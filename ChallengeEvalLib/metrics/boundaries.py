@@ -58,21 +58,26 @@ def boundary_positions(mask: RunLengthMask, box: PaddedBox, axes: Sequence[int])
 
     The box needs a margin, so that no neighbour wraps around an edge.
     """
-    strides = box.strides[list(axes)].tolist()
+    if not mask.starts.size:
+        return np.empty(0, np.intp)
+    strides = [int(box.strides[axis]) for axis in axes]
     edges = mask.edges_in(box)
     if box.size <= _FEW_VOXELS + _VOXELS_PER_RUN * mask.starts.size:
-        return _boundary_of_voxels(edges, strides, box.size)
+        return _boundary_of_voxels(edges, strides)
     return _boundary_of_runs(edges[0::2], edges[1::2], strides)
 
 
-def _boundary_of_voxels(edges: Array, strides: Sequence[int], box_size: int) -> Array:
-    is_foreground = _is_between_edges(edges, box_size)
+def _boundary_of_voxels(edges: Array, strides: Sequence[int]) -> Array:
+    reach = max(strides)
+    first = int(edges[0])
+    size = int(edges[-1]) - first
+    padded = _is_between_edges(edges - (first - reach), size + 2 * reach)
+    is_foreground = padded[reach : reach + size]
     is_inside = is_foreground.copy()
     for stride in strides:
-        is_inside[stride:] &= is_foreground[:-stride]
-        is_inside[:-stride] &= is_foreground[stride:]
-    is_foreground ^= is_inside
-    return is_foreground.nonzero()[0]
+        for start in reach - stride, reach + stride:
+            is_inside &= padded[start : start + size]
+    return (is_foreground ^ is_inside).nonzero()[0] + first
 
 
 def _boundary_of_runs(starts: Array, stops: Array, strides: Sequence[int]) -> Array:

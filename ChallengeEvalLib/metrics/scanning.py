@@ -8,7 +8,7 @@ from ..base import limits
 from ..geometry.grid import Array
 from .run_lengths import RunLengthMask, keys_of_positions
 
-_BLOCK_VOXELS = 2**13  # NumPy finds the maximum of so many as fast as the memory yields them
+_BLOCK_VOXELS = 2**12  # NumPy finds the maximum of so many as fast as the memory yields them
 _PIECE_VOXELS = 2**18  # few enough for the work on them to stay in the processor's cache
 _WORD_BYTES = 8
 
@@ -57,7 +57,7 @@ def _rows_of_filled_blocks(rows: Array) -> Array:
     row_count, row_length = rows.shape
     rows_per_block = max(1, _BLOCK_VOXELS // row_length)
     maxima = np.maximum.reduceat(rows.ravel(), np.arange(0, rows.size, rows_per_block * row_length))
-    return np.flatnonzero((maxima != 0).repeat(rows_per_block)[:row_count])
+    return (maxima != 0).repeat(rows_per_block)[:row_count].nonzero()[0]
 
 
 def _runs_of_rows(flat: Array, row_length: int) -> tuple[Array, Array, Array]:

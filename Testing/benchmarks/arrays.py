@@ -3,7 +3,6 @@
 import functools
 import multiprocessing
 import os
-import statistics
 import tracemalloc
 
 import numpy as np
@@ -13,7 +12,7 @@ from support.data import DATA
 
 from . import workloads
 from .peers import PEERS
-from .timing import against_target, processor_time
+from .timing import against_target, in_turns
 
 KEYS = ["dice", "hd95_mm", "assd_mm"]
 CHECKED_KEYS = [*KEYS, "hd95_pooled_mm", "surface_dice", "surface_hd95_mm"]
@@ -40,9 +39,9 @@ def _time_peer(title, name):
     os.dup2(os.open(os.devnull, os.O_WRONLY), 2)  # a failing peer can print megabytes
     PEERS[title](workloads.Workload(cube, cube, (1.0, 1.0, 1.0)))  # imports are not timed
     try:
-        return processor_time(functools.partial(PEERS[title], pair))
+        return in_turns(functools.partial(ours, pair), functools.partial(PEERS[title], pair))
     except BaseException:  # a panic in Rust is no Exception
-        return None, "fails"
+        return "fails"
 
 
 def _in_own_process(title, name):
@@ -51,25 +50,25 @@ def _in_own_process(title, name):
         try:
             return pool.apply_async(_time_peer, (title, name)).get(PATIENCE_SECONDS)
         except multiprocessing.TimeoutError:
-            return None, f"not done in {PATIENCE_SECONDS} s"
+            return f"not done in {PATIENCE_SECONDS} s"
 
 
 def _row(name, pair):
     exact = ours(pair, CHECKED_KEYS)
-    own_times, peer_times, cells = [], [], []
+    times, cells = [], []
     for title in PEERS:
-        own_times.append(processor_time(functools.partial(ours, pair), 1)[0])  # in turns, against drift
-        seconds, values = _in_own_process(title, name)
-        if seconds is None:
-            cells.append(values)
+        outcome = _in_own_process(title, name)
+        if isinstance(outcome, str):
+            cells.append(outcome)
             continue
+        own, seconds, values = outcome
         wrong = differing(values, exact, 1e-4)
         # medpy is the field's own definition, so differing from it is this program's fault.
         assert not (wrong and title == "medpy"), wrong
-        peer_times.append(seconds)
+        times.append((seconds, own))
         cells.append(", other ".join([f"{1000 * seconds:,.0f} ms", *wrong]))
-    own = statistics.median(own_times)
-    return [name, f"{1000 * own:,.1f} ms", *cells, against_target(min(peer_times) / own, TARGETS.get(name))]
+    fastest, own = min(times)
+    return [name, f"{1000 * own:,.1f} ms", *cells, against_target(fastest / own, TARGETS.get(name))]
 
 
 def peers():

@@ -9,7 +9,7 @@ from ChallengeEvalLib import load_protocol, score_images
 from support.data import DATA
 from support.plain_lesions import hd95_mm, lesion_values
 
-from .timing import against_target, processor_time
+from .timing import against_target, in_turns
 
 REGIONS = {"WT": [1, 2, 3], "TC": [1, 3], "ET": [3]}
 SHAPE = (155, 240, 240)
@@ -43,8 +43,9 @@ def brats():
     for name in "real_1.nii.gz", "real_2.nii.gz":
         stored = [_at_full_size(folder / side / name) for side in ("reference", "predictions/Alder")]
         images = map(sitk.GetImageFromArray, stored)
-        own, scores = processor_time(functools.partial(score_images, *images, protocol))
-        plain, expected = processor_time(functools.partial(_plain, stored, protocol.lesions), 5)
+        score = functools.partial(score_images, *images, protocol)
+        scores = score()
+        own, plain, expected = in_turns(score, functools.partial(_plain, stored, protocol.lesions))
         for region, values in expected.items():
             for key, value in values.items():
                 assert abs(scores[region][key] - value) < 1e-9, key

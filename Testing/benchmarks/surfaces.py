@@ -9,7 +9,7 @@ from ChallengeEvalLib import load_protocol, score_images
 from support.data import DATA
 
 from .plain_kits import region_values
-from .timing import against_target, processor_time
+from .timing import against_target, in_turns
 
 TARGET = 15
 
@@ -21,8 +21,9 @@ def kidneys():
         reference = sitk.ReadImage(path)
         shifted = sitk.GetImageFromArray(np.roll(sitk.GetArrayViewFromImage(reference), (2, 2, 1), (0, 1, 2)))
         shifted.CopyInformation(reference)
-        own, scores = processor_time(functools.partial(score_images, reference, shifted, protocol))
-        peer, expected = processor_time(functools.partial(region_values, [reference, shifted]), 5)
+        score = functools.partial(score_images, reference, shifted, protocol)
+        scores = score()
+        own, peer, expected = in_turns(score, functools.partial(region_values, [reference, shifted]))
         for region, values in expected.items():
             for key, value in values.items():
                 assert abs(scores[region][key] - value) < 1e-9, key

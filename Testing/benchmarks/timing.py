@@ -12,9 +12,14 @@ def timed(work, seconds=3.0, clock=time.perf_counter):
     return statistics.median(times[1:] or times), result
 
 
-def processor_time(work, seconds=3.0):
-    """As `timed`. It counts every thread's time, and none that the machine gives to other programs."""
-    return timed(work, seconds, time.process_time)
+def in_turns(own, other, seconds=4.0):
+    """The median processor times of both, and the other's result. Turns cancel the machine's drift."""
+    own_times, other_times = [], []
+    while sum(other_times) < seconds and len(other_times) < 15:
+        other_time, result = timed(other, 0.1, time.process_time)
+        other_times.append(other_time)
+        own_times.append(timed(own, max(0.1, min(other_time, 1)), time.process_time)[0])
+    return statistics.median(own_times), statistics.median(other_times), result
 
 
 def against_target(ratio, target):

@@ -9,6 +9,7 @@ from .probing import ROW_SEARCH_COST, TABLE_ENTRY_COST, PartialSearch, cache_siz
 
 _MAX_OFFSETS = 512
 _FIRST_BAND_SIZE = 6  # as many as a voxel has faces
+_MAX_BAND_SIZE = 255  # so that a countdown fits a byte
 _ROUND_COST = 2**13  # the overhead of a round's NumPy calls, in probes
 
 
@@ -28,15 +29,16 @@ def search_neighbours(sources: Array, targets: Array, box: PaddedBox, steps_mm: 
     is_target = np.zeros(box.size, bool)
     is_target[targets] = True
     distances_mm = np.zeros(sources.size)
-    pending = np.flatnonzero(~is_target[sources])
+    pending = (~is_target[sources]).nonzero()[0]
     tried = 1  # the offset of zero, just above
     while pending.size and tried < flat_offsets.size:
         band = flat_offsets[tried : tried + _band_size(tried, pending.size)]
+        band_lengths_mm = near.lengths_mm[tried : tried + band.size]
         tried += band.size
         countdown = _countdown_at_first_hit(sources[pending], band, is_target)
         # A source without a hit gets a wrong length here. It stays pending, so that is overwritten.
-        distances_mm[pending] = near.lengths_mm.take(tried - countdown, mode="clip")
-        still_pending = pending[countdown == 0]
+        distances_mm[pending] = band_lengths_mm.take(band.size - countdown, mode="clip")
+        still_pending = pending.compress(countdown == 0)
         found_count = pending.size - still_pending.size
         pending = still_pending
 
@@ -52,7 +54,7 @@ def search_neighbours(sources: Array, targets: Array, box: PaddedBox, steps_mm: 
 def _band_size(tried: int, pending_count: int) -> int:
     """Doubles from round to round. A few sources get more, as a round would cost more than their probes."""
     doubling = _FIRST_BAND_SIZE + tried - 1
-    return doubling + _ROUND_COST // pending_count
+    return min(doubling + _ROUND_COST // pending_count, _MAX_BAND_SIZE)
 
 
 def _countdown_at_first_hit(sources: Array, band: Array, is_target: Array) -> Array:
@@ -61,9 +63,10 @@ def _countdown_at_first_hit(sources: Array, band: Array, is_target: Array) -> Ar
     With four offsets, the countdown is 4, 3, 2, 1. Hits at the second and the fourth keep 0, 3, 0, 1 of it,
     whose maximum is 3. Without a hit it is 0. NumPy finds a maximum much faster than an argmax.
     """
-    countdown = np.arange(band.size, 0, -1, dtype=np.uint16)[:, None]
+    countdown = np.arange(band.size, 0, -1, dtype=np.uint8)[:, None]
     maxima = []
     for piece in cache_sized_pieces(sources, band.size):
-        is_hit = is_target.take(band[:, None] + piece)
-        maxima.append((is_hit * countdown).max(axis=0))
+        hits = is_target.take(band[:, None] + piece, mode="wrap").view(np.uint8)  # the quickest mode
+        hits *= countdown
+        maxima.append(hits.max(axis=0))
     return np.concatenate(maxima)
