@@ -103,3 +103,8 @@ def test_an_evaluation_in_which_no_case_counts_says_so():
     evaluation = Evaluation.of(add_decision(record({"a": dice_pairs(0.5)}), "c0", "exclude", "Wrong patient"))
 
     assert "0 pairs scored, 1 excluded" in evaluation._repr_html_()
+
+
+def test_the_scores_of_arrays_have_rows_too():
+    scores = ce.score_arrays(box(), box(), (1, 1, 1), metrics=["dice"])
+    assert scores.rows() == [{"region": 1, "dice": 1.0}]

@@ -1,22 +1,21 @@
 """The result in words, for a report's first screen: who won, how sure that is, and what decided it."""
 
-import math
 from collections.abc import Sequence
-from dataclasses import dataclass, field
 
 from ..analysis.evaluation import Evaluation
+from ..analysis.presence import unknown_regions
 from ..analysis.ranking import Analysis
 from ..analysis.samples import OVERALL, SampleName
 from ..analysis.setbacks import Setback, spoiling_reason
-from ..analysis.standings import Standing
 from ..base.names import counted, first_names, joined, natural_order, ordinal
-from ..protocols.protocol import MEAN_RANK, SCORE, Protocol
+from ..protocols.protocol import Protocol
 from ..results.acceptance import pair_passes
 from ..results.record import PairResult
 from ..results.wording import headline, region_in_words
 from .case_rows import failing_regions
 from .faults import recurring_faults
-from .numbers import Column, column, criterion_columns, headline_columns
+from .numbers import column, criterion_columns, headline_columns
+from .ranking_words import Conclusion, ranking_conclusion
 from .shortening import shortened
 
 _MOST_NAMED = 3
@@ -26,13 +25,6 @@ _SPOILT_IN_WORDS = {
     "misplaced": "a flipped or moved mask",
     "mislabelled": "wrong labels",
 }
-
-
-@dataclass(frozen=True, kw_only=True)
-class Conclusion:
-    lead: str
-    sentences: list[str] = field(default_factory=list)
-    causes: list[str] = field(default_factory=list)  # each about one team
 
 
 def conclusion_of(evaluation: Evaluation, setbacks: Sequence[Setback]) -> Conclusion:
@@ -49,32 +41,10 @@ def conclusion_of(evaluation: Evaluation, setbacks: Sequence[Setback]) -> Conclu
         return _of_one_team(evaluation)
     ranked = ranking_conclusion(evaluation.analysis, criterion_columns(results.protocol))
     causes = [_setback_in_words(setback, evaluation.analysis) for setback in setbacks[:_MOST_NAMED]]
-    causes += _faults_in_words(evaluation)[:_MOST_NAMED]
+    causes += _faults_in_words(evaluation)[:_MOST_NAMED] + _unknown_labels_in_words(evaluation)
     return Conclusion(
         lead=ranked.lead, sentences=ranked.sentences + _passes_in_words(evaluation), causes=causes
     )
-
-
-def ranking_conclusion(analysis: Analysis, columns: Sequence[Column]) -> Conclusion:
-    """`columns` are those of the criteria."""
-    standings = analysis.standings
-    winners = [standing.team for standing in standings if standing.rank == 1]
-    if len(standings) == 1:
-        return Conclusion(lead=f"{winners[0]} has {_aggregates(standings[0], columns)}.")
-    if len(winners) == len(standings):
-        return Conclusion(lead=f"No team ranks first alone: all {len(winners)} tie.")
-    if len(winners) > 1:
-        names = joined(winners) if len(winners) <= _MOST_NAMED else first_names(winners, _MOST_NAMED)
-        sentences = [f"{standings[len(winners)].team} comes next.", *_decisive_cases(analysis)]
-        return Conclusion(lead=f"{names} share first place.", sentences=sentences)
-    first, second = standings[:2]
-    sentences = [f"It has {_aggregates(first, columns)}."]
-    sentences.append(f"{second.team} follows with {_aggregates(second, columns)}.")
-    if first.rank_sum == second.rank_sum:
-        sentences.append("Only the tie-break sets them apart.")
-    sentences += _certainty(analysis, columns[0])
-    sentences += _decisive_cases(analysis)
-    return Conclusion(lead=f"{first.team} ranks first of {len(standings)} teams.", sentences=sentences)
 
 
 def accidents_in_words(pairs: Sequence[PairResult]) -> str:
@@ -92,61 +62,15 @@ def accidents_in_words(pairs: Sequence[PairResult]) -> str:
     return joined(parts)
 
 
-def _aggregates(standing: Standing, columns: Sequence[Column]) -> str:
-    parts = []
-    for shown in columns:
-        quantity, _, aggregate = shown.title.partition(", ")
-        if shown.key in (MEAN_RANK, SCORE):  # which are no names
-            quantity = quantity.lower()
-        value = standing.aggregates[shown.key]
-        text = f"no {quantity}" if value is None else f"{quantity} {shown.text_with_unit(value)}"
-        parts.append(f"{text} ({aggregate})" if aggregate else text)
-    return joined(parts)
-
-
-def _certainty(analysis: Analysis, first_column: Column) -> list[str]:
-    first, second = analysis.standings[:2]
-    if analysis.drawn_ranks is None or first.rank_interval is None:
-        return ["With one subject, nothing shows whether that would hold for others."]
-    board = analysis.board
-    own = board.teams.index(first.team)
-    merit = board.criteria[0].merit
-    cases_won = int((merit[own] > merit[board.teams.index(second.team)]).sum())
-    # Rounded down, so that 100 % means every draw.
-    share_pct = math.floor(100 * (analysis.drawn_ranks[:, own] == 1).mean())
-    quantity = f" on {first_column.title.partition(', ')[0]}" if len(board.criteria) > 1 else ""
-    evidence = (
-        f"{first.team} is ahead of {second.team}{quantity} in {cases_won} of {len(board.cases)} cases, "
-        f"and comes first in {share_pct} % of the bootstrap's draws."
-    )
-    _, worst_rank = first.rank_interval
-    if worst_rank == 1:
-        return [evidence, "The lead is clear: the 95 % interval of its rank holds no other."]
-    doubt = (
-        f"That is not enough to be sure of the lead: with {analysis.subjects} subjects, the 95 % interval of "
-        f"its rank runs from 1 to {worst_rank:g}."
-    )
-    return [evidence, doubt]
-
-
-def _decisive_cases(analysis: Analysis) -> list[str]:
-    if not analysis.decisive_cases:
-        return []
-    case, winners = next(iter(analysis.decisive_cases.items()))
-    sentences = [f"Without {case}, {first_names(winners, _MOST_NAMED)} would rank first."]
-    if further := len(analysis.decisive_cases) - 1:
-        sentences.append(f"Dropping any one of {counted(further, 'other case')} would change the winner too.")
-    return sentences
-
-
 def _setback_in_words(setback: Setback, analysis: Analysis) -> str:
     is_last = setback.rank == len(analysis.standings)
     others = len(analysis.board.cases) - len(setback.pairs)
-    return (
-        f"{setback.team} is {'last' if is_last else ordinal(setback.rank)} because of "
-        f"{accidents_in_words(setback.pairs)}. On the other {counted(others, 'case')} it ranks "
-        f"{ordinal(setback.rank_without)}."
-    )
+    place = f"{setback.team} is {'last' if is_last else ordinal(setback.rank)}"
+    accidents = accidents_in_words(setback.pairs)
+    without = ordinal(setback.rank_without)
+    if any(pair.status == "ok" for pair in setback.pairs):  # such a case can be poor in other ways too
+        return f"{place}, and would be {without} without {accidents}."
+    return f"{place} because of {accidents}. On the other {counted(others, 'case')} it ranks {without}."
 
 
 def _faults_in_words(evaluation: Evaluation) -> list[str]:
@@ -157,6 +81,17 @@ def _faults_in_words(evaluation: Evaluation) -> list[str]:
         for fault in recurring_faults(pairs_by_team[team])[:1]:
             sentences.append(f"In {len(fault.cases)} of {fault.of_cases} cases from {team}, {fault.words}.")
     return sentences
+
+
+def _unknown_labels_in_words(evaluation: Evaluation) -> list[str]:
+    """Such a label spoils every overall mean, and the remedy is one option."""
+    teams = [team for team in unknown_regions(evaluation.results) if team in evaluation.teams]
+    if not teams:
+        return []
+    return [
+        f"Structures that no reference has count against {first_names(teams, _MOST_NAMED)}. "
+        "If they should not, score again with --label-map, --structures or --binary."
+    ]
 
 
 def _passes_in_words(evaluation: Evaluation) -> list[str]:
@@ -202,7 +137,8 @@ def _of_one_team(evaluation: Evaluation) -> Conclusion:
         )
     if failed := [pair for pair in pairs if pair.status != "ok"]:
         sentences.append(f"The team is penalised for {accidents_in_words(failed)}.")
-    return Conclusion(lead=lead, sentences=sentences, causes=_faults_in_words(evaluation))
+    causes = _faults_in_words(evaluation) + _unknown_labels_in_words(evaluation)
+    return Conclusion(lead=lead, sentences=sentences, causes=causes)
 
 
 def _regions_in_words(evaluation: Evaluation, team: str) -> list[str]:

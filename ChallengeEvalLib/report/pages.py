@@ -13,7 +13,7 @@ from ..results.decisions import lapsed_decisions, standing_decisions
 from ..results.record import OBSERVER, Results
 from . import readers
 from .case_rows import case_rows
-from .conclusion import Conclusion, conclusion_of, ranking_conclusion
+from .conclusion import conclusion_of
 from .figures.drawing import Plot
 from .figures.selection import evaluation_figures, table_figures, teams_plotted_by_region
 from .file_names import REPORT, figure, team_page
@@ -28,6 +28,7 @@ from .numbers import (
     summary_columns,
     table_column,
 )
+from .ranking_words import Conclusion, ranking_conclusion
 from .rendering import render
 from .shortening import MOST_TEAMS_SHOWN
 from .team_pages import team_pages

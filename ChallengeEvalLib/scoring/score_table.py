@@ -17,6 +17,10 @@ class ScoreTable(dict[_Region, Values]):
         """It is pickled as a plain dictionary, which loads without this package."""
         return dict, (dict(self),)
 
+    def rows(self) -> list[dict[str, Any]]:
+        """One for each region, as `pandas.DataFrame` takes them."""
+        return [{"region": region, **values} for region, values in self.items()]
+
     def _repr_html_(self) -> str | None:
         """None, for the usual display, if it is empty or its owner has put other things into it."""
         if not self or not all(map(_holds_only_metrics, self.values())):

@@ -9,6 +9,7 @@ import ChallengeEvalLib as ce
 from ChallengeEvalLib.analysis.evaluation import Evaluation
 from ChallengeEvalLib.analysis.schemes import SCHEMES
 from ChallengeEvalLib.analysis.setbacks import find_setbacks
+from ChallengeEvalLib.base.findings import Code
 from ChallengeEvalLib.base.names import ordinal
 from ChallengeEvalLib.report.conclusion import conclusion_of
 from ChallengeEvalLib.report.figures.labels import tick_labels
@@ -28,13 +29,13 @@ def test_a_lead_in_every_one_of_many_cases_is_clear():
         record({"a": dice_pairs(*(0.5 + noise[0]).tolist()), "b": dice_pairs(*(0.9 + noise[1]).tolist())})
     )
     assert said.startswith("b ranks first of 2 teams.")
-    assert "in 60 of 60 cases, and comes first in 100 %" in said
+    assert "in 60 of 60 cases. b comes first in 100 %" in said
     assert "The lead is clear" in said
 
 
 def test_a_lead_that_rests_on_one_case_names_it():
     said = words(record({"a": dice_pairs(0.8, 0.8, 0.8), "b": dice_pairs(0.82, 0.82, 0.5)}))
-    assert "It has Dice 0.800. b follows with Dice 0.713." in said
+    assert "It has Dice 0.800. b follows, and has Dice 0.713." in said
     assert "in 1 of 3 cases" in said
     assert "not enough to be sure" in said
     assert "Without c2, b would rank first." in said
@@ -72,6 +73,48 @@ def test_the_rank_without_an_accident_is_that_after_excluding_its_case(scheme):
     assert found == ([after] if after < before else [])
 
 
+def test_an_accident_that_the_team_above_had_too_is_not_blamed():
+    def with_a_miss(dice):
+        finding = Code.STRUCTURE_MISSED.finding("missed label 2.")
+        return pair(region(dice=dice), region("2", "missed", dice=0.0), findings=(finding,))
+
+    teams = {
+        "a": [with_a_miss(0.98), *dice_pairs(0.9, 0.9)],
+        "b": [with_a_miss(0.4), *dice_pairs(0.91, 0.91)],
+    }
+    assert "b is last" not in words(record(teams))
+    teams["a"][0] = pair(region(dice=0.98))
+    assert "b is last, and would be 1st without c0" in words(record(teams))
+
+
+def test_a_significant_lead_with_a_wide_interval_says_why():
+    values = np.random.default_rng(0).uniform(0.8, 0.9, 30)
+    ahead = values + np.random.default_rng(1).uniform(0.005, 0.015, 30)
+    said = words(record({"a": dice_pairs(*ahead.tolist()), "b": dice_pairs(*values.tolist())}))
+    assert "beats every other team in the tests" in said
+    assert "Failures too rare to show in 30 subjects" in said
+
+
+@pytest.mark.parametrize(
+    ("scheme", "expected"),
+    [
+        ("rank-then-mean", "It has a mean rank of 1.00 on Dice."),
+        ("median-then-rank", "It has a median of 0.900 on Dice."),
+        ("test-then-rank", "It has beaten 100 % of its opponents on Dice."),
+    ],
+)
+def test_what_a_scheme_makes_of_a_metric_is_not_given_as_its_value(scheme, expected):
+    teams = {"a": dice_pairs(*[0.9] * 8), "b": dice_pairs(*[0.5] * 8), "c": dice_pairs(*[0.5] * 8)}
+    said = words(record(teams, ranked_by("dice", scheme=scheme)))
+    assert f"{expected} b and c share the next place." in said
+
+
+def test_a_label_that_no_reference_has_is_named_with_its_remedy():
+    said = words(record({"a": [pair(region(dice=0.5), region("2", "spurious", dice=0.0))] * 3}))
+    assert "In 3 of 3 cases from a, the mask has label 2, which the reference does not." in said
+    assert "--binary" in said
+
+
 def test_ties_have_no_winner():
     same = dice_pairs(0.8, 0.9)
     assert words(record({"a": same, "b": same})) == "No team ranks first alone: all 2 tie."
@@ -92,8 +135,11 @@ def test_one_team_gets_its_means_its_poorest_region_and_case_and_its_missing_fil
 
 def test_the_demos_planted_faults_are_named(shared_demo):
     said = words(ce.load_results(shared_demo / "spine/results"))
-    assert "Dahlia is 3rd because of Spine02 (L4-L5 missed)" in said
-    assert "In 10 of 10 cases from Elder, the mask is mirrored (mended by flipping front to back)" in said
+    assert "Dahlia is 3rd, and would be 2nd without Spine02 (L4-L5 missed)" in said
+    assert (
+        "In 10 of 10 cases from Elder, the mask is mirrored (flipping front to back would make it fit)"
+        in said
+    )
 
 
 def test_ordinals():

@@ -110,7 +110,7 @@ def test_tests_that_could_find_nothing_say_so_in_the_terminal_and_the_report(cap
 def test_the_plot_of_a_metric_without_a_direction_claims_none():
     save_challenge({"a": lambda _: moved()})
     ce.evaluate("reference", submissions="teams", metrics=["prediction_ml"], out="out")
-    plot = Path("out/figures/box-prediction_ml.svg").read_text(encoding="utf-8")
+    plot = Path("out/figures/regions-prediction_ml.svg").read_text(encoding="utf-8")
     assert "Prediction (mL)" in plot
     assert "is better" not in plot
 

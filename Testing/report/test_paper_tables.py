@@ -47,7 +47,7 @@ def test_a_row_has_the_statistics_and_says_what_it_holds_or_leaves_out():
     assert [dice[key] for key in ("Structure", "Mean", "SD", "Median", "n", "Penalties")] == [
         *("Label 1", "0.500", "0.458", "0.600", "3", "1 (0.750)")
     ]
-    assert (hd95["Mean"], hd95["n"]) == ("1.50", "2 of 3")
+    assert (hd95["Mean"], hd95["n"]) == ("1.50", "2 (1 failed)")
     assert len(table.notes) == 2
 
 

@@ -234,3 +234,16 @@ def test_the_demos_flipped_team_is_told_so_with_its_means_by_disc(shared_demo):
 def test_a_region_that_no_file_has_is_told_whatever_the_references_hold():
     save_challenge({"a": lambda _: moved()})
     assert "None of your files has mass, tumor" in to_fix(pages_of(protocol="kits23")["a"])
+
+
+@pytest.mark.parametrize(
+    ("prediction", "told"),
+    [
+        (spine() * 0, "In most cases, nothing that is scored is marked."),
+        (spine(6), "In most cases, the mask misses label 7."),
+        (spine(8), "In most cases, the mask has label 8, which the reference does not."),
+    ],
+)
+def test_empty_masks_and_one_sided_structures_are_told(prediction, told):
+    save_spines(prediction, prediction, spine())
+    assert told in to_fix(pages_of()["a"])

@@ -41,6 +41,7 @@ _BOX_SHARE = 0.8  # of the height that one box may take
 _JITTER = 0.3
 _AXIS_IN_LOWER_QUARTILES = 12
 _SHORTEST_AXIS = 10  # in millimetres or per cent
+_MOST_HIDDEN_SHARE = 0.25  # of the values. If more lie beyond the edge, all are shown on a log scale
 _LEGEND_LETTERS = 50  # that fit on a line
 _KEY_LETTERS = 4  # the width of a key and its gaps
 
@@ -63,6 +64,10 @@ def box_plot(column: Column, rows: Sequence[str], series: Mapping[str, Sequence[
     samples = [values for of_series in series.values() for values in of_series]
     edge = _readable_edge(samples, column)
     all_values = np.concatenate(samples)
+    measured = all_values[np.isfinite(all_values)]
+    is_logarithmic = column.failure is None and (measured > edge).sum() > _MOST_HIDDEN_SHARE * measured.size
+    if is_logarithmic:
+        edge = math.inf
     is_thin = len(series) > 1 or len(rows) > _MOST_THICK_ROWS
     height_inches = 1.1 + len(samples) * (_THIN_ROW_INCHES if is_thin else ROW_INCHES)
     lane_height = _FILLED_SHARE / len(series)
@@ -74,6 +79,10 @@ def box_plot(column: Column, rows: Sequence[str], series: Mapping[str, Sequence[
         )
     with empty_plot(height_inches) as (figure, axes):
         label_rows(axes, rows)
+        if is_logarithmic:
+            axes.set_xscale("symlog", linthresh=1)
+            axes.xaxis.set_major_formatter("{x:g}")
+            figure.supxlabel("Logarithmic above 1", fontsize="medium")
         for of_one_series in lanes:
             _draw_points(axes, of_one_series, edge, as_pixels=all_values.size > MOST_VECTOR_POINTS)
         # The boxes go by all values, and must not stretch the axis to those beyond the edge.

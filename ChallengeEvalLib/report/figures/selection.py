@@ -43,7 +43,7 @@ def evaluation_figures(evaluation: Evaluation) -> dict[str, Plot]:
     if len(board.cases) * len(teams) < 2:
         return {}
     figures = _team_plots(evaluation, teams)
-    if len(evaluation.regions) > 1:
+    if len(evaluation.regions) > 1 or (evaluation.regions and len(teams) == 1):
         figures |= _region_plots(evaluation)
     figures |= _volume_plots(evaluation, teams)
     if len(teams) > 1 and len(board.cases) > 1:
@@ -74,6 +74,8 @@ def _team_plots(evaluation: Evaluation, teams: Sequence[str]) -> dict[str, Plot]
     pairs_by_team = evaluation.results.pairs_by_team()
     figures = {}
     for plotted in summary_columns(protocol):
+        if len(teams) == 1 and plotted.key != SCORE:  # its plots by region say more
+            continue
         samples = [_points(pairs_by_team[team], plotted.key, protocol) for team in teams]
         figures[BOX_PLOT_PREFIX + plotted.key] = box_plot(plotted, teams, {"": samples})
     return figures

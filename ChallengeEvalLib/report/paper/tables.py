@@ -15,7 +15,7 @@ OVERALL_TITLE = "Overall"
 NAME_COLUMNS = 2  # which stand before those of the statistics
 _STATISTIC_HEADINGS = ("Mean", "SD", "Median", "95 % interval", "n")
 _PENALTY_NOTE = "Penalties: values that stand in for a failure, with the mean without them in brackets."
-_FAILURE_NOTE = "Where n is a part of more, the others are failures that have no value."
+_FAILURE_NOTE = "Beside n stands the number of failed structures, which have no value and are left out."
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -38,7 +38,7 @@ class StructureRow:
         mean = self.mean
         text = self.column.text
         interval = self.column.interval_text(mean.interval) or text(None)
-        count = f"{mean.count} of {mean.count + mean.failures}" if mean.failures else str(mean.count)
+        count = f"{mean.count} ({mean.failures} failed)" if mean.failures else str(mean.count)
         return text(mean.value), text(mean.sd), text(mean.median), interval, count
 
     @property

@@ -56,7 +56,7 @@ def _try_out(repair: Repair, reference: Union, measurement: Measurement) -> Misp
     message = f"{repair.prediction.name}: {repair.words} {evidence}"
     # A shift's length would tell where the reference is.
     is_turn = repair.code in (Code.FLIPPED, Code.AXES_SWAPPED)
-    finding = repair.code.finding(message, fault=f"mended by {repair.words}" if is_turn else "")
+    finding = repair.code.finding(message, fault=f"{repair.words} would make it fit" if is_turn else "")
     return Misplacement(finding=finding, explains_all=explains_all)
 
 
