@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import ndimage
+import scipy
 
 from ..geometry.grid import Array
 from ..geometry.volume import Volume, enclosing_grid
@@ -124,7 +124,7 @@ def _deepest_in_largest_section(mask: Volume, axis: int) -> list[int]:
     largest = np.flatnonzero(areas == areas.max())
     position = int(largest[len(largest) // 2])
     section = np.pad(mask.voxels.take(position, axis), 1)
-    depth_mm = ndimage.distance_transform_edt(section, sampling=np.delete(mask.grid.spacing_mm, axis))
+    depth_mm = scipy.ndimage.distance_transform_edt(section, sampling=np.delete(mask.grid.spacing_mm, axis))
     index = [int(padded) - 1 for padded in np.unravel_index(depth_mm.argmax(), section.shape)]
     index.insert(axis, position)
     return index

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from statistics import fmean
 
 import numpy as np
-from scipy import ndimage
+import scipy
 
 from ..geometry.grid import Array
 from ..geometry.volume import Volume
@@ -89,5 +89,5 @@ def _furthest(dice: Mapping[str, float], case: AlignedCase) -> str:
 
 def _centre_mm(structures: Mapping[str, Volume]) -> Array:
     """The mean of the structures' centres."""
-    centres = [mask.grid.to_lps(ndimage.center_of_mass(mask.voxels)) for mask in structures.values()]
+    centres = [mask.grid.to_lps(scipy.ndimage.center_of_mass(mask.voxels)) for mask in structures.values()]
     return np.mean(centres, axis=0)

@@ -9,9 +9,9 @@ either in half of the draws is the mid-p form, which on values of 0 and 1 gives 
 import functools
 import math
 from dataclasses import dataclass
+from fractions import Fraction
 
 import numpy as np
-from scipy import special
 
 from ..geometry.grid import Array
 from .aggregation import Statistics
@@ -84,8 +84,7 @@ def median_interval(statistics: Statistics, subjects: Array) -> Interval | None:
         return None
     cases_by_subject = np.bincount(subjects[has_value])
     effective_size = ordered.size**2 // int(cases_by_subject @ cases_by_subject)
-    chance_of_at_most = special.bdtr(np.arange(effective_size), effective_size, 0.5)
-    subjects_from_end = np.count_nonzero(chance_of_at_most <= TAIL)
+    subjects_from_end = _rare_counts(effective_size)
     if not subjects_from_end:
         return None
     cases_from_end = math.ceil(subjects_from_end * ordered.size / effective_size)
@@ -94,6 +93,20 @@ def median_interval(statistics: Statistics, subjects: Array) -> Interval | None:
     if math.isinf(low) or math.isinf(high):
         return None
     return low, high
+
+
+@functools.cache
+def _rare_counts(tosses: int) -> int:
+    """For how many numbers of heads the chance of at most so many is within the tail."""
+    rare_ways = math.floor(2**tosses * Fraction(TAIL))
+    heads = 0
+    ways = 1  # to get exactly that many
+    ways_so_far = 1
+    while ways_so_far <= rare_ways:
+        ways = ways * (tosses - heads) // (heads + 1)
+        ways_so_far += ways
+        heads += 1
+    return heads
 
 
 def _extremes(subject_means: Array, scale: Scale) -> Interval | None:

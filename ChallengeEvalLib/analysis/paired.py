@@ -8,7 +8,7 @@ Bell and McCaffrey's correction, and unequal subjects count as fewer, by Kish's 
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import special
+import scipy
 
 from ..geometry.grid import Array
 from .bootstrap import Interval
@@ -47,8 +47,8 @@ def paired_tests(differences: Array, weights: Array, subjects: Array) -> PairedT
         residuals = totals / total_sizes - shares * means[:, None]
         errors = np.sqrt((residuals**2 / (1 - shares)).sum(axis=1))
         degrees_of_freedom = np.maximum(1 / (shares**2).sum(axis=1) - 1, 1)
-        p = 2 * special.stdtr(degrees_of_freedom, -np.abs(means) / errors)
-        margins = special.stdtrit(degrees_of_freedom, 1 - TAIL) * errors
+        p = 2 * scipy.special.stdtr(degrees_of_freedom, -np.abs(means) / errors)
+        margins = scipy.special.stdtrit(degrees_of_freedom, 1 - TAIL) * errors
 
     # If all subjects differ by the same, t is undefined, and only the signs are left to go by.
     are_alike = errors <= _ROUNDING_ERROR * np.abs(means)

@@ -5,7 +5,7 @@ follows Mogstad et al. 2023, with Bonferroni's bound over each team's opponents.
 """
 
 import numpy as np
-from scipy import special
+import scipy
 
 from ..geometry.grid import Array
 from .criterion import Criterion
@@ -18,7 +18,9 @@ _FEWEST_SUBJECTS = 6  # with five, one of two equal teams wins them all more oft
 
 def rank_intervals(board: Scoreboard, scheme: Scheme, full: Rankings, drawn: Rankings) -> Array:
     """(teams, 2): each team's best and worst rank."""
-    tail = TAIL / (max(len(board.teams) - 1, 1) * len(board.criteria))
+    if len(board.teams) == 1:
+        return np.array([[1, 1]])
+    tail = TAIL / ((len(board.teams) - 1) * len(board.criteria))
     leads = []
     for criterion in board.criteria:
         surely_leads = _surely_leads(
@@ -54,7 +56,7 @@ def _surely_leads(
 
     # The bootstrap's variance divides by n, and Student's by n - 1.
     standard_errors = np.sqrt(_variances_of_differences(all_merits[1:]) * sizes / (sizes - 1))
-    margins = special.stdtrit(sizes - 1, 1 - tail) * standard_errors
+    margins = scipy.special.stdtrit(sizes - 1, 1 - tail) * standard_errors
     if scheme.statistic == "mean" and criterion.scale.is_bounded:
         margins = np.hypot(margins, _loss_to_unseen_failures(criterion, merit, sizes))
     return (merit[:, None] - merit > margins) & (shared_subjects >= _FEWEST_SUBJECTS)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import special
+import scipy
 
 from ..geometry.grid import Array
 
@@ -33,8 +33,8 @@ def p_values(merit: Array, draws: Array) -> Array:
         differences = _SortedDifferences.between(merit[first], merit[second])
         for piece, by_case in zip(pieces, weights, strict=True):
             excess, deviation = differences.signed_rank_sum(by_case)
-            result[piece, first, second] = special.ndtr((_CONTINUITY_CORRECTION - excess) / deviation).T
-            result[piece, second, first] = special.ndtr((_CONTINUITY_CORRECTION + excess) / deviation).T
+            result[piece, first, second] = scipy.special.ndtr((_CONTINUITY_CORRECTION - excess) / deviation).T
+            result[piece, second, first] = scipy.special.ndtr((_CONTINUITY_CORRECTION + excess) / deviation).T
     return result
 
 

@@ -1,6 +1,7 @@
 """Score predictions against references, and write the tables and reports."""
 
 import argparse
+import os
 from pathlib import Path
 
 from ..base.errors import ChallengeEvalError
@@ -54,6 +55,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(options: argparse.Namespace) -> int:
     """Scores every pair. The status says whether any could not be scored."""
+    # Before NumPy loads. Cases are the unit of parallel work, and idle BLAS threads only spin on other cores.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     from ..api import evaluate
     from ..base.files import output_folder
     from ..batch.workers import core_count

@@ -3,7 +3,7 @@
 import itertools
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
 import numpy as np
@@ -17,6 +17,7 @@ SAME_PLACE_VOXELS = 0.1  # voxel centres that are closer than this coincide
 _TOUCHING_VOXELS = 1e-3  # boxes that overlap by less than this only touch
 # Cosines rounded to two or three places, as headers often hold them, still mean right angles.
 _RIGHT_ANGLE_COSINE = 5e-3
+_IS_FAR_END = np.array(list(itertools.product((False, True), repeat=3)))  # of each corner, along each axis
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -71,7 +72,7 @@ class Grid:
         ijk_to_lps = self.index_to_lps[:, [2, 1, 0, 3]]
         return LPS_TO_RAS @ ijk_to_lps
 
-    @property
+    @cached_property
     def steps_mm(self) -> Array:
         """The matrix that turns an index offset into a vector of its true length.
 
@@ -102,8 +103,7 @@ class Grid:
 
     def corners(self, margin: float = 0.0) -> Array:
         """The eight corner voxels' indices, moved outwards by `margin` voxels."""
-        ends_by_axis = [(-margin, length - 1 + margin) for length in self.shape]
-        return np.array(list(itertools.product(*ends_by_axis)))
+        return np.where(_IS_FAR_END, np.array(self.shape) - 1 + margin, -margin)
 
     def corners_in(self, other: "Grid", margin: float = 0.0) -> Array:
         """The same corners, as fractional indices of another grid."""
@@ -129,6 +129,8 @@ class Grid:
 
     def is_same(self, other: "Grid") -> bool:
         """Whether both have the same voxels in the same order, apart from the rounding in a header."""
+        if self is other:
+            return True
         if self.shape != other.shape:
             return False
         offset = self.offset_in(other)
@@ -154,14 +156,14 @@ class Grid:
         spacing = " x ".join(f"{step:.4g}" for step in self.spacing_mm[::-1])
         return f"{size} voxels of {spacing} mm"
 
-    @property
+    @cached_property
     def _steps_lps(self) -> Array:
         """Each column is the vector from a voxel to the next along that axis."""
         return self.direction * self.spacing_mm
 
     @cached_property
     def _inverse_steps(self) -> Array:
-        return np.linalg.inv(self._steps_lps)
+        return _inverse(self._steps_lps.astype(float).tobytes())
 
 
 # Gives the grid of a case's image, if it has one. It may read that image, so ask only at need.
@@ -178,5 +180,11 @@ def lps_to_ras(points: ArrayLike) -> Array:
     return np.asarray(points) * signs
 
 
+@lru_cache(maxsize=64)
+def _inverse(matrix: bytes) -> Array:
+    """All boxes of one lattice share it."""
+    return np.linalg.inv(np.frombuffer(matrix).reshape(3, 3))
+
+
 def _as_shape(lengths: ArrayLike) -> tuple[int, ...]:
-    return tuple(map(int, np.asarray(lengths)))
+    return tuple(map(int, np.asarray(lengths).tolist()))

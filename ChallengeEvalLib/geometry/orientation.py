@@ -1,6 +1,7 @@
 """The one storage order used for scoring: axes run towards superior, posterior and left."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -14,6 +15,7 @@ PATIENT_SIDES = (("inferior", "superior"), ("anterior", "posterior"), ("right", 
 _STANDARD_LPS_AXES = (2, 1, 0)  # superior, posterior and left, as places in an LPS vector
 _COSINE_DECIMALS = 4  # so that the rounding in a header cannot break a tie
 _THICK_SLICE_RATIO = 1.2
+_REMEMBERED_GRIDS = 64  # a case asks again and again about the same few
 
 
 @dataclass(frozen=True)
@@ -26,16 +28,7 @@ class Reorientation:
     @classmethod
     def to_standard(cls, grid: Grid) -> "Reorientation":
         """The change that brings a grid's axes closest to superior, posterior and left, chosen in turn."""
-        rounded_direction = np.round(grid.direction, _COSINE_DECIMALS)
-        unused_axes = dict(enumerate(rounded_direction.T.tolist()))
-        order = []
-        signs = []
-        for lps_axis in _STANDARD_LPS_AXES:
-            closest = _closest_axis(unused_axes, lps_axis)
-            del unused_axes[closest.axis]
-            order.append(closest.axis)
-            signs.append(closest.sign)
-        return cls(order=tuple(order), signs=tuple(signs))
+        return _to_standard(np.asarray(grid.direction, float).tobytes())
 
     def apply_to_array(self, voxels: Array) -> Array:
         """A view of the voxels with the new axes."""
@@ -59,6 +52,21 @@ class Reorientation:
         )
 
 
+@lru_cache(maxsize=_REMEMBERED_GRIDS)
+def _to_standard(direction: bytes) -> Reorientation:
+    rounded_direction = np.round(np.frombuffer(direction).reshape(3, 3), _COSINE_DECIMALS)
+    unused_axes = dict(enumerate(rounded_direction.T.tolist()))
+    order = []
+    signs = []
+    for lps_axis in _STANDARD_LPS_AXES:
+        closest = _closest_axis(unused_axes, lps_axis)
+        del unused_axes[closest.axis]
+        order.append(closest.axis)
+        signs.append(closest.sign)
+    return Reorientation(order=tuple(order), signs=tuple(signs))
+
+
+@lru_cache(maxsize=_REMEMBERED_GRIDS)
 def standard_grid(grid: Grid) -> Grid:
     """The same voxels in the standard axis order."""
     return Reorientation.to_standard(grid).apply_to_grid(grid)

@@ -1,7 +1,7 @@
 """Labelled voxels, as one file or scene node holds them."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -101,13 +101,13 @@ class Segmentation:
         for index, new_labels in labels_by_layer.items():
             own_part, other_part = self.layers[index].shared_boxes(grid)
             voxels = self.layers[index].voxels[own_part]
-            relabel = _relabelling(new_labels, int(voxels.max(initial=0)), dtype)
             target = painted[other_part]
             for piece in pieces_to_copy(voxels):
+                relabelled = _relabelled(np.ascontiguousarray(voxels[piece]), new_labels, dtype)
                 if len(labels_by_layer) == 1:
-                    target[piece] = relabel(voxels[piece])
+                    target[piece] = relabelled
                 else:
-                    np.maximum(target[piece], relabel(voxels[piece]), out=target[piece])
+                    np.maximum(target[piece], relabelled, out=target[piece])
         return painted
 
     def union(self, grid: Grid) -> Array:
@@ -115,21 +115,18 @@ class Segmentation:
         return self.painted(grid, dict.fromkeys(self.segments, 1))
 
 
-def _relabelling(new_labels: dict[int, int], highest: int, dtype: np.dtype[Any]) -> Callable[[Array], Array]:
-    """What replaces each value up to `highest` by its new label, and those without one by 0."""
+def _relabelled(voxels: Array, new_labels: dict[int, int], dtype: np.dtype[Any]) -> Array:
+    """Replaces each value by its new label, and those without one by 0."""
+    highest = int(voxels.max())
     # NumPy 2.0 can crash on comparing voxels with a value outside their type.
     new_labels = {value: label for value, label in new_labels.items() if 0 < value <= highest}
     if len(new_labels) == highest and all(value == label for value, label in new_labels.items()):
-        return lambda voxels: voxels
-
-    def by_comparing(voxels: Array) -> Array:
-        relabelled = np.zeros_like(voxels, dtype)
-        for value, label in new_labels.items():
-            relabelled += (voxels == value).view(np.uint8) * dtype.type(label)
-        return relabelled
-
-    if len(new_labels) <= _MOST_COMPARED_VALUES:
-        return by_comparing
-    table = np.zeros(highest + 1, dtype)
-    table[list(new_labels)] = list(new_labels.values())
-    return lambda voxels: table[voxels]
+        return voxels  # the usual case
+    if len(new_labels) > _MOST_COMPARED_VALUES:
+        table = np.zeros(highest + 1, dtype)
+        table[list(new_labels)] = list(new_labels.values())
+        return table[voxels]
+    relabelled = np.zeros(voxels.shape, dtype)
+    for value, label in new_labels.items():
+        relabelled += (voxels == value).view(np.uint8) * dtype.type(label)
+    return relabelled

@@ -5,7 +5,7 @@ import numpy as np
 from .grid import Array, Box
 
 _SLAB_VOXELS = 2**21
-_CACHED_VOXELS = 2**18
+_CACHED_VOXELS = 2**17
 
 
 def slabs_of(voxels: Array) -> list[Array]:

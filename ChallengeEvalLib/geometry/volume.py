@@ -38,7 +38,7 @@ class Volume:
         part = self.within(self.label_boxes[label])
         is_label = np.empty(part.grid.shape, np.uint8)
         for piece in pieces_to_copy(part.voxels):
-            is_label[piece] = (part.voxels[piece] == label).view(np.uint8)
+            is_label[piece] = (np.ascontiguousarray(part.voxels[piece]) == label).view(np.uint8)
         return Volume(is_label, part.grid)
 
     @cached_property

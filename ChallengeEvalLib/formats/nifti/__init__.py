@@ -1,5 +1,6 @@
 """NIfTI-1, as one file or as `.hdr` with `.img`, plain or gzipped; and Analyze 7.5."""
 
+import math
 import re
 from collections.abc import Sequence
 from typing import IO, Any
@@ -129,9 +130,10 @@ def _voxel_offset(name: str, header: Header) -> int:
 def _scale(header: Header) -> tuple[Any, Any]:
     """The slope and the intercept."""
     slope = header["scl_slope"]
-    if slope == 0 or not np.isfinite(slope):  # both mean that it is not set
+    if slope == 0 or not math.isfinite(slope):  # both mean that it is not set
         return 1, 0
-    return slope, np.nan_to_num(header["scl_inter"])
+    intercept = header["scl_inter"]
+    return slope, intercept if math.isfinite(intercept) else np.nan_to_num(intercept)
 
 
 def _scaled(voxels: Array, header: Header) -> Array:

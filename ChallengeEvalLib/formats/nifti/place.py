@@ -143,6 +143,6 @@ def _rotation(vector: Array) -> Array:
         scalar_squared = 0.0
         vector = vector / np.linalg.norm(vector)
     scalar = np.sqrt(scalar_squared)
-    identity = np.eye(3)
-    cross = np.cross(identity, vector)
-    return identity + 2 * scalar * cross + 2 * cross @ cross
+    x, y, z = vector
+    cross = np.array([[0, -z, y], [z, 0, -x], [-y, x, 0]])
+    return np.eye(3) + 2 * scalar * cross + 2 * cross @ cross

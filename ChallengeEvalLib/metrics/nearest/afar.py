@@ -1,8 +1,7 @@
 """The last route, for sources at any distance. Here voxels are sorted (n, 3) indices, not flat positions."""
 
 import numpy as np
-from scipy import ndimage
-from scipy.spatial import cKDTree
+import scipy
 
 from ...geometry.grid import Array
 from ..neighbourhood import is_diagonal, lengths_mm
@@ -40,7 +39,9 @@ def search_afar(sources: Array, targets: Array, steps_mm: Array) -> Array:
 
 def _by_tree(sources: Array, targets: Array, steps_mm: Array) -> Array:
     # The tree is asked only once, so it is built the quickest way.
-    tree = cKDTree(targets @ steps_mm.T, leafsize=_LEAF_SIZE, balanced_tree=False, compact_nodes=False)
+    tree = scipy.spatial.cKDTree(
+        targets @ steps_mm.T, leafsize=_LEAF_SIZE, balanced_tree=False, compact_nodes=False
+    )
     _, nearest = tree.query(sources @ steps_mm.T)
     # The tree's own distances are rounded differently from place to place. Those of whole offsets are not.
     return lengths_mm(targets[nearest] - sources, steps_mm)
@@ -69,7 +70,9 @@ def _by_slices(sources: Array, targets: Array, slice_shape: Array, spacing_mm: A
 
 def _squared_distance_transform(is_free: Array, spacing_mm: Array) -> Array:
     """Squaring SciPy's own distances would round them, and could move one across a tolerance."""
-    nearest = ndimage.distance_transform_edt(is_free, spacing_mm, return_distances=False, return_indices=True)
+    nearest = scipy.ndimage.distance_transform_edt(
+        is_free, spacing_mm, return_distances=False, return_indices=True
+    )
     row_count, column_count = is_free.shape
     rows, columns = np.ogrid[:row_count, :column_count]
     return np.square((nearest[0] - rows) * spacing_mm[0]) + np.square((nearest[1] - columns) * spacing_mm[1])

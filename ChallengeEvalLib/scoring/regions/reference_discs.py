@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import ndimage
+import scipy
 
 from ...base.findings import Code
 from ...geometry.segmentation import Segmentation
@@ -64,7 +64,7 @@ def _pieces(reference: Segmentation, titles: list[str]) -> Volume:
     if len(titles) > 1:
         labels = {segment: titles.index(segment.title) + 1 for segment in reference.segments}
         return Volume(reference.painted(grid, labels), grid)
-    components, _ = ndimage.label(reference.union(grid), _ALL_26_NEIGHBOURS)
+    components, _ = scipy.ndimage.label(reference.union(grid), _ALL_26_NEIGHBOURS)
     return Volume(components, grid)
 
 

@@ -1,7 +1,7 @@
 """Assigns voxels to the nearest labelled structure."""
 
 import numpy as np
-from scipy.spatial import cKDTree
+import scipy
 
 from ...geometry.grid import Array
 from ...geometry.volume import Volume
@@ -30,7 +30,7 @@ class Sections:
         indices = box.indices(np.concatenate([np.empty(0, np.intp), *positions]))
         tie_break_mm = np.sqrt(_TIE_BREAK_MM2 * self._boundary_labels)
         points = self._points(indices, tie_break_mm)
-        self._tree = cKDTree(points, leafsize=32)
+        self._tree = scipy.spatial.cKDTree(points, leafsize=32)
 
     def assign(self, mask: Volume) -> Array:
         """The voxels of a mask on the labels' lattice, each under the label that is nearest in mm."""
