@@ -93,7 +93,7 @@ def test_imports_point_one_way():
     [
         (
             "import ChallengeEvalLib as ce; ce.evaluate, ce.score_arrays",
-            "vtk slicer qt cupy matplotlib openpyxl",
+            "vtk slicer qt cupy matplotlib openpyxl scipy.ndimage scipy.spatial scipy.special",
         ),
         ("from ChallengeEvalLib.cli import main; main(['--help'])", "numpy scipy"),
     ],

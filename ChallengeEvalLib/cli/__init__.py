@@ -5,7 +5,9 @@ is quick.
 """
 
 import argparse
+import atexit
 import contextlib
+import gc
 import io
 import sys
 import traceback
@@ -38,6 +40,7 @@ _EXIT_STATUS = (
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Runs a subcommand, and returns its exit status. A user's mistake gives one line on stderr."""
+    atexit.register(gc.freeze)  # or Python ends by searching every imported module for garbage
     try:
         options = _parser().parse_args(arguments)
     except SystemExit as stop:  # after --help, --version or a wrong option

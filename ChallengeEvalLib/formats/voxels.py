@@ -21,7 +21,7 @@ from .foreground import gather_foreground
 from .headers import check_size
 from .refusals import damaged
 
-CHUNK_BYTES = 2**18
+CHUNK_BYTES = 2**20
 
 _EMPTY_CHUNK = bytes(CHUNK_BYTES)
 _FIRST_BUFFER_BYTES = 2**28

@@ -45,7 +45,7 @@ def test_chunks_that_end_anywhere_give_the_tight_box(dtype):
 @pytest.mark.parametrize("compress", [False, True])
 def test_the_box_lies_where_it_does_in_the_whole_file(extension, compress):
     random = np.random.default_rng(1)
-    whole = np.zeros((9, 150, 130), np.float32)  # of several chunks
+    whole = np.zeros((9, 450, 130), np.float32)  # of several chunks
     whole[2:8, 20:90, 7:99] = random.random((6, 70, 92))
     whole[8, 3, 120] = np.nan
     path = save(f"a{extension}", whole, compress)
@@ -88,7 +88,7 @@ def test_zeros_count_as_the_highest_value_of_a_negative_map():
     ids=["a voxel short", "surplus", "cut off", "wrong checksum"],
 )
 def test_damage_after_the_last_foreground_is_refused_as_in_an_image(damage):
-    plain = save("a.nii", np.pad(box(), ((0, 600), (0, 0), (0, 0))))
+    plain = save("a.nii", np.pad(box(), ((0, 2400), (0, 0), (0, 0))))
     path = plain.with_name("b.nii.gz")
     path.write_bytes(damage(plain.read_bytes()))
     with pytest.raises(InputError) as of_image:
@@ -99,7 +99,7 @@ def test_damage_after_the_last_foreground_is_refused_as_in_an_image(damage):
 
 
 def test_the_whole_image_is_never_held():
-    whole = np.pad(box(), ((0, 100), (200, 200), (200, 200)))
+    whole = np.pad(box(), ((0, 200), (200, 200), (200, 200)))
     path = save("a.nii.gz", whole)
     tracemalloc.start()
     read_mask(path)

@@ -82,7 +82,9 @@ class Union:
         others = other._within(start, stop)
         shared_count = 0
         for piece in pieces_to_copy(others):
-            shared_count += int(np.count_nonzero(np.logical_and(own[piece], others[piece])))
+            # Reversed rows are copied faster than they are compared.
+            shared = np.logical_and(np.ascontiguousarray(own[piece]), np.ascontiguousarray(others[piece]))
+            shared_count += int(np.count_nonzero(shared))
         return 2 * shared_count / (self.voxel_count + other.voxel_count)
 
     def _within(self, start: Array, stop: Array) -> Array:
