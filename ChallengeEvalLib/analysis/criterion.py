@@ -54,9 +54,7 @@ class Criterion:
     @property
     def case_ranks(self) -> Array:
         """A failure takes the last rank of its case, however many others fail too."""
-        ranks = np.empty(self.merit.shape)
-        for case, of_one_case in enumerate(self.merit.T):
-            ranks[:, case] = min_ranks(of_one_case)
+        ranks = min_ranks(self.merit.T).T.astype(float)
         return np.where(self.has_failed, len(ranks), ranks)
 
     @property
@@ -98,5 +96,8 @@ def min_ranks(merit: Array) -> Array:
     """Ranks along the last axis, from 1 for the highest merit. Ties share the better rank."""
     size = np.where(np.isfinite(merit), np.abs(merit), 0)
     beaten_above = merit + _SUMMING_ERROR * size
-    is_beaten_by = merit[..., None, :] > beaten_above[..., None]
-    return 1 + is_beaten_by.sum(axis=-1)
+    ordered = np.sort(merit, axis=-1)
+    not_beaten_by = np.empty(merit.shape, int)
+    for row in np.ndindex(merit.shape[:-1]):
+        not_beaten_by[row] = ordered[row].searchsorted(beaten_above[row], side="right")
+    return 1 + merit.shape[-1] - not_beaten_by

@@ -72,15 +72,14 @@ def rank_draws(board: Scoreboard, scheme_name: SchemeName, draws: Array) -> Rank
         merit = np.concatenate([scheme.merit(aggregated, draws[piece].astype(float)) for piece in pieces])
         merits[criterion.key] = merit
         aggregates[criterion.key] = scheme.aggregate(merit, criterion)
-        rank_sums += np.concatenate([min_ranks(merit[piece]) for piece in pieces])
+        rank_sums += min_ranks(merit)
     order = rank_sums
     if tie_break:
         merit = _mean(tie_break, case_draws.astype(float))
         merits[tie_break.key] = merit
         aggregates[tie_break.key] = SCHEMES[MEAN_THEN_RANK].aggregate(merit, tie_break)
-        tie_ranks = np.concatenate([min_ranks(merit[piece]) for piece in pieces])
-        order = rank_sums * len(board.teams) + tie_ranks  # so that it never outweighs a rank
-    ranks = np.concatenate([min_ranks(-order[piece]) for piece in pieces])
+        order = rank_sums * len(board.teams) + min_ranks(merit)  # so that it never outweighs a rank
+    ranks = min_ranks(-order)
     return Rankings(merits=merits, aggregates=aggregates, rank_sums=rank_sums, ranks=ranks)
 
 

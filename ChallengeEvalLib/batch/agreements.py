@@ -1,7 +1,5 @@
 """Finds teams that agree with each other where they differ from the reference."""
 
-import itertools
-from collections import Counter
 from collections.abc import Sequence
 from statistics import fmean
 
@@ -9,7 +7,7 @@ from ..metrics.run_lengths import RunLengthMask
 from ..results.record import Agreement
 from .resume import PairOutcome
 
-_MOST_PARTNERS = 20
+_NEIGHBOURS = 20
 
 
 def find_agreements(outcomes: Sequence[PairOutcome]) -> tuple[Agreement, ...]:
@@ -20,25 +18,24 @@ def find_agreements(outcomes: Sequence[PairOutcome]) -> tuple[Agreement, ...]:
             masks = {name: RunLengthMask.unpack(text) for name, text in outcome.packed_masks.items()}
             poor.append((outcome.pair, masks))
     agreements = []
-    for (first, first_masks), (second, second_masks) in itertools.combinations(poor, 2):
+    for positions in _candidates([pair.dice or 0 for pair, _ in poor]):
+        (first, first_masks), (second, second_masks) = (poor[position] for position in positions)
         dice = _mean_dice(first_masks, second_masks)
         if dice > max(first.dice or 0, second.dice or 0):
             agreements.append(Agreement(teams=(first.team, second.team), dice=dice))
-    return _closest(agreements)
+    return tuple(agreements)
 
 
-def _closest(agreements: Sequence[Agreement]) -> tuple[Agreement, ...]:
-    """Those among either team's closest, or the record would grow with the square of the teams.
+def _candidates(dices: Sequence[float]) -> list[list[int]]:
+    """The positions of each two that are near in Dice, as masks that agree are.
 
-    Identical predictions come last, since they are one opinion and show nothing of the reference.
+    Comparing all would take time and room that grow with the square of the teams.
     """
-    partners: Counter[str] = Counter()
-    kept = set()
-    for agreement in sorted(agreements, key=lambda one: (one.dice == 1, -one.dice)):
-        if min(partners[team] for team in agreement.teams) < _MOST_PARTNERS:
-            kept.add(agreement)
-        partners.update(agreement.teams)
-    return tuple(agreement for agreement in agreements if agreement in kept)
+    by_dice = sorted(range(len(dices)), key=dices.__getitem__)
+    candidates = []
+    for place, position in enumerate(by_dice, start=1):
+        candidates += [sorted([position, other]) for other in by_dice[place : place + _NEIGHBOURS]]
+    return sorted(candidates)
 
 
 def _mean_dice(first: dict[str, RunLengthMask], second: dict[str, RunLengthMask]) -> float:

@@ -139,11 +139,11 @@ def test_moved_inputs_are_not_scored_again_and_the_record_has_their_new_place(mo
     assert Path(second.results.pair("a", "c1").prediction.root) == tmp_path.resolve() / "moved/teams/a"
 
 
-def test_very_many_teams_that_agree_keep_only_their_closest_partners(monkeypatch):
-    monkeypatch.setattr(agreements, "_MOST_PARTNERS", 1)
-    masks = {"a": box(8), "b": box(8), "c": box(9), "d": box(10)}
+def test_very_many_teams_are_compared_only_with_their_neighbours_in_dice(monkeypatch):
+    monkeypatch.setattr(agreements, "_NEIGHBOURS", 1)
+    masks = {"a": box(8), "b": box(10), "c": box(9)}
     save_challenge({team: lambda _, mask=mask: mask for team, mask in masks.items()}, cases=1)
-    assert [one.teams for one in run().results.cases[0].agreements] == [("a", "c"), ("b", "c"), ("c", "d")]
+    assert [one.teams for one in run().results.cases[0].agreements] == [("a", "c"), ("b", "c")]
 
 
 def test_teams_that_agree_are_found_again_from_the_cache():

@@ -1,5 +1,7 @@
 """Many teams and large tables, on synthetic data."""
 
+import csv
+import itertools
 import shutil
 import tempfile
 from pathlib import Path
@@ -7,7 +9,6 @@ from pathlib import Path
 import numpy as np
 
 from ChallengeEvalLib.demo import spine
-from ChallengeEvalLib.report.spreadsheets import write_csv
 
 from .commands import evaluate, python
 
@@ -42,7 +43,10 @@ def _rank_table(folder, team_count, case_count, *options):
         (f"team{team:03}", f"case{case:05}", f"{value:.6f}") for (team, case), value in np.ndenumerate(values)
     )
     table = folder / "table.csv"
-    write_csv(table, [("team", "case", "value"), *rows])
+    with table.open(
+        "w", newline=""
+    ) as file:  # row by row, as a child starts at this process's peak of memory
+        csv.writer(file).writerows(itertools.chain([("team", "case", "value")], rows))
     command = "-m", "ChallengeEvalLib", "rank", table, f"--out={folder / 'ranking'}", *options
     plain, with_page = python(*command, "--no-report"), python(*command)
     print(
