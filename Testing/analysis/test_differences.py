@@ -124,6 +124,11 @@ def test_a_false_alarm_loses_to_a_team_that_finds_nothing_but_not_one_that_sends
     assert (one.first, one.mean, one.cases, one.failures) == ("careful", 0.5, 2, 1)
 
 
+def test_teams_without_any_value_have_no_differences():
+    nothing = [pair(region(status="absent"))] * 2
+    assert Evaluation.of(record({"a": nothing, "b": nothing})).differences == []
+
+
 def test_the_table_and_the_volumes_come_from_files():
     for case, slices in enumerate([0, 4, 5, 6]):
         smaller = box()
