@@ -45,13 +45,16 @@ def test_a_route_equals_brute_force(route, monkeypatch):
             assert comparison.overlap == np.count_nonzero(true & predicted)
 
 
-@pytest.mark.parametrize("width", [127, 128, 129, 2**15 - 1, 2**15, 2**15 + 1])
-def test_a_gap_as_wide_as_the_table_of_rows_fits_its_type(width, monkeypatch):
-    monkeypatch.setattr(rows, "TABLE_ENTRY_COST", 0)
-    monkeypatch.setattr(nearest, "_SPARSE_VOXELS_PER_POSITION", np.inf)
-    reference, prediction = np.zeros((2, 1, 2, width), np.uint8)
-    reference[0, 0, 0] = prediction[0, 1, -1] = 1
+@pytest.mark.parametrize("spacing_mm", [(1, 1, 1), (3.3, 0.27, 0.27), (0.5, 3, 1), (0.4, 0.4, 5)])
+def test_no_look_wraps_around_the_box(spacing_mm, monkeypatch):
+    """Masks on opposite faces are nearest to each other by way of the margin."""
+    for setting in [*ROUTES["rows"], (rows, "TABLE_ENTRY_COST", 0)]:
+        monkeypatch.setattr(*setting)
+    for axis in range(3):
+        reference, prediction = np.zeros((2, 30, 30, 30), np.uint8)
+        reference.swapaxes(0, axis)[0] = 1
+        prediction.swapaxes(0, axis)[-1] = 1
 
-    comparison = compare(reference, prediction, np.diag([1, 1000, 1e-3]))[1]
+        comparison = compare(reference, prediction, np.diag(spacing_mm))[1]
 
-    assert comparison.pooled_mm == pytest.approx(np.hypot(1000, (width - 1) * 1e-3), rel=1e-14)
+        assert comparison.pooled_mm == pytest.approx(29 * spacing_mm[axis])

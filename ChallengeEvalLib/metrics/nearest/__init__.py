@@ -4,7 +4,7 @@ A source is a voxel to measure from, and a target is a voxel of the other bounda
 to the nearest target. Each is exact, and leaves to the next the sources on which it would be slow:
 
 1. `neighbours` probes the voxels around a source. Most sources lie within a step or two of a target.
-2. `rows` probes whole rows at once, and so reaches some tens of voxels.
+2. `rows` probes whole rows at once, and so reaches twice as far.
 3. `afar` takes all that is left, with a k-d tree or a distance transform.
 """
 

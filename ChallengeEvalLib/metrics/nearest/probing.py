@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from ...geometry.grid import Array
 
 # Measured costs, in units of one look at one neighbour. They choose a route and never change a result.
-ROW_SEARCH_COST = 32  # for one source, in all
-TABLE_ENTRY_COST = 1  # of the table of rows, which has at most one for each voxel of the box
+ROW_SEARCH_COST = 24  # for one source, in all
+TABLE_ENTRY_COST = 1  # for each voxel of the box, in the table of rows
 ROW_PROBE_COST = 3  # for one source and one row
 TREE_TARGET_COST = 80  # to enter one target
 TREE_QUERY_COST = 1500  # for one source
