@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from ChallengeEvalLib.metrics import boundaries, nearest, scanning
+from ChallengeEvalLib.metrics import boundaries, nearest, scanning, stacks
 from ChallengeEvalLib.metrics.comparison import compare
 from ChallengeEvalLib.metrics.nearest import neighbours, rows
 from support import oracle
@@ -19,6 +19,7 @@ ROUTES = {
         (rows, "ROW_PROBE_COST", 0),
     ],
     "no rows": [(rows, "TABLE_ENTRY_COST", np.inf)],
+    "a box for each label": [(stacks, "_STACK_VOXELS", 0)],
     "a sparse box": [(nearest, "_SPARSE_VOXELS_PER_POSITION", 0)],
 }
 BOUNDARY_AXES = (0, 1, 2), (1, 2), (0, 1), (0, 2)
@@ -47,14 +48,15 @@ def test_a_route_equals_brute_force(route, monkeypatch):
 
 @pytest.mark.parametrize("spacing_mm", [(1, 1, 1), (3.3, 0.27, 0.27), (0.5, 3, 1), (0.4, 0.4, 5)])
 def test_no_look_wraps_around_the_box(spacing_mm, monkeypatch):
-    """Masks on opposite faces are nearest to each other by way of the margin."""
+    """Masks on opposite faces are nearest by way of the margin, or of the next label's box in the stack."""
     for setting in [*ROUTES["rows"], (rows, "TABLE_ENTRY_COST", 0)]:
         monkeypatch.setattr(*setting)
     for axis in range(3):
         reference, prediction = np.zeros((2, 30, 30, 30), np.uint8)
-        reference.swapaxes(0, axis)[0] = 1
-        prediction.swapaxes(0, axis)[-1] = 1
+        reference.swapaxes(0, axis)[0] = prediction.swapaxes(0, axis)[-1] = 1
+        reference.swapaxes(0, axis)[1] = prediction.swapaxes(0, axis)[-2] = 2
 
-        comparison = compare(reference, prediction, np.diag(spacing_mm))[1]
+        comparisons = compare(reference, prediction, np.diag(spacing_mm))
 
-        assert comparison.pooled_mm == pytest.approx(29 * spacing_mm[axis])
+        assert comparisons[1].pooled_mm == pytest.approx(29 * spacing_mm[axis])
+        assert comparisons[2].pooled_mm == pytest.approx(27 * spacing_mm[axis])

@@ -15,7 +15,7 @@ _HARNESS = """
 #include <cmath>
 #define __global__
 #define __device__
-static struct { long long x; } blockIdx, blockDim, threadIdx;
+static thread_local struct { long long x; } blockIdx, blockDim, threadIdx;
 template <typename T> T atomicAdd(T* total, T step) { return (*total += step) - step; }
 #include "%s"
 

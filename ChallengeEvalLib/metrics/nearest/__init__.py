@@ -8,29 +8,47 @@ to the nearest target. Each is exact, and leaves to the next the sources on whic
 3. `afar` takes all that is left, with a k-d tree or a distance transform.
 """
 
+import numpy as np
+from numpy.typing import ArrayLike
+
 from ...geometry.grid import Array
 from ..neighbourhood import is_diagonal
 from ..padded_box import PaddedBox
 from .afar import search_afar
 from .neighbours import search_neighbours
+from .probing import PartialSearch
 from .rows import search_rows
 
 # Past this, marking the targets in the box would cost more than the last route does.
 _SPARSE_VOXELS_PER_POSITION = 2**12
 
 
-def nearest_distances(sources: Array, targets: Array, box: PaddedBox, steps_mm: Array) -> Array:
+def nearest_distances(
+    sources: Array, targets: Array, box: PaddedBox, steps_mm: Array, cuts: ArrayLike = ()
+) -> Array:
     """The distance in mm from each source to the nearest target.
 
     Sources and targets are sorted positions in `box`, and neither may be empty. The box needs the margin that
-    `neighbours.margin_needed` gives.
+    `neighbours.margin_needed` gives. If it is a stack of such boxes, `cuts` are the positions at which one
+    ends and the next begins, and only the targets of a source's own box count.
     """
+    search = _search_nearby(sources, targets, box, steps_mm)
+    if not search.pending.size:
+        return search.distances_mm
+    pending_by_box = np.split(search.pending, sources[search.pending].searchsorted(cuts))
+    targets_by_box = np.split(targets, targets.searchsorted(cuts))
+    for pending, own_targets in zip(pending_by_box, targets_by_box, strict=True):
+        if pending.size:
+            far_sources = box.indices(sources[pending])
+            search.distances_mm[pending] = search_afar(far_sources, box.indices(own_targets), steps_mm)
+    return search.distances_mm
+
+
+def _search_nearby(sources: Array, targets: Array, box: PaddedBox, steps_mm: Array) -> PartialSearch:
+    """The first two routes, which see no further than two margins."""
     if box.size > _SPARSE_VOXELS_PER_POSITION * (sources.size + targets.size):
-        return search_afar(box.indices(sources), box.indices(targets), steps_mm)
+        return PartialSearch.not_begun(sources.size)
     search = search_neighbours(sources, targets, box, steps_mm)
     if search.pending.size and is_diagonal(steps_mm):
         search.update(search_rows(sources[search.pending], targets, box, steps_mm))
-    if search.pending.size:
-        far_sources = box.indices(sources[search.pending])
-        search.distances_mm[search.pending] = search_afar(far_sources, box.indices(targets), steps_mm)
-    return search.distances_mm
+    return search

@@ -11,6 +11,7 @@ from .probing import (
     TRANSFORM_CALL_COST,
     TRANSFORM_PIXEL_COST,
     TREE_QUERY_COST,
+    TREE_TARGET_COST,
 )
 
 _LEAF_SIZE = 32
@@ -24,6 +25,7 @@ def search_afar(sources: Array, targets: Array, steps_mm: Array) -> Array:
     targets_high = targets.max(axis=0)
     is_enclosed = ((targets_low < sources) & (sources < targets_high)).all(axis=1)
     tree_cost = len(sources) * TREE_QUERY_COST + np.count_nonzero(is_enclosed) * ENCLOSED_QUERY_COST
+    tree_cost += len(targets) * TREE_TARGET_COST
 
     low = np.minimum(sources.min(axis=0), targets_low)
     high = np.maximum(sources.max(axis=0), targets_high)

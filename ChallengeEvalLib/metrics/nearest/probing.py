@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
 from ...geometry.grid import Array
 
 # Measured costs, in units of one look at one neighbour. They choose a route and never change a result.
@@ -23,6 +25,10 @@ class PartialSearch:
 
     distances_mm: Array
     pending: Array  # indices into the sources
+
+    @classmethod
+    def not_begun(cls, source_count: int) -> "PartialSearch":
+        return cls(distances_mm=np.full(source_count, np.inf), pending=np.arange(source_count))
 
     def update(self, further: "PartialSearch") -> None:
         """Takes in the result of a further search, whose sources were this one's pending ones."""

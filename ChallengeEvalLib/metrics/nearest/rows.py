@@ -38,7 +38,7 @@ _MIN_BAND_SIZE = 7
 def search_rows(sources: Array, targets: Array, box: PaddedBox, steps_mm: Array) -> PartialSearch:
     """Finds the distances of the sources that have a target in a row nearby. `steps_mm` must be diagonal."""
     if box.size * TABLE_ENTRY_COST > targets.size * TREE_TARGET_COST + sources.size * TREE_QUERY_COST:
-        return PartialSearch(distances_mm=np.full(sources.size, np.inf), pending=np.arange(sources.size))
+        return PartialSearch.not_begun(sources.size)
     return _probe_rows(_GapTable.of(targets, box, steps_mm), sources, targets.size)
 
 
@@ -53,11 +53,11 @@ class _GapTable:
 
     @classmethod
     def of(cls, targets: Array, box: PaddedBox, steps_mm: Array) -> "_GapTable":
-        """It sees as far as two margins reach. Any further, a look would wrap into another row or slice."""
+        """It sees as far as two margins reach. Any further, a look would end in another row, slice or box."""
         out_of_sight = 2 * margin_needed(steps_mm) + 1
         squares_out_of_sight = np.square(out_of_sight * steps_mm.diagonal())
         near = neighbourhood(steps_mm[:2, :2], _MAX_ROW_OFFSETS)
-        least_unseen = min(near.squares[-1], *squares_out_of_sight[1:])
+        least_unseen = min(near.squares[-1], *squares_out_of_sight)
         row_offsets = near.offsets @ box.strides[:2]
         is_probed = (near.squares < least_unseen) & (row_offsets >= 0)
         widest_gap = int(out_of_sight[2])
