@@ -95,13 +95,13 @@ def _unknown_labels_in_words(evaluation: Evaluation) -> list[str]:
 
 
 def _passes_in_words(evaluation: Evaluation) -> list[str]:
-    """Of the best teams."""
-    parts = []
-    for team in evaluation.teams[:_MOST_NAMED]:
-        if count := evaluation.passes.get((team, OVERALL)):
-            whose = f" from {team}" if len(evaluation.teams) > 1 else ""
-            parts.append(f"{count.passed} of {counted(count.judged, 'case')}{whose}")
-    return [f"Every limit is met in {joined(parts)}."] if parts else []
+    """Of the best team."""
+    team = evaluation.teams[0]
+    count = evaluation.passes.get((team, OVERALL))
+    if count is None:
+        return []
+    whose = f" from {team}" if len(evaluation.teams) > 1 else ""
+    return [f"Every limit is met in {count.passed} of {counted(count.judged, 'case')}{whose}."]
 
 
 def _limits_of_one_pair(pair: PairResult, protocol: Protocol) -> list[str]:

@@ -39,6 +39,7 @@ _MOST_THICK_ROWS = 30
 _FILLED_SHARE = 0.8  # of a row's height, for all its boxes
 _BOX_SHARE = 0.8  # of the height that one box may take
 _JITTER = 0.3
+_MANY_POINTS = 200  # in a row, which would hide its box
 _AXIS_IN_LOWER_QUARTILES = 12
 _SHORTEST_AXIS = 10  # in millimetres or per cent
 _MOST_HIDDEN_SHARE = 0.25  # of the values. If more lie beyond the edge, all are shown on a log scale
@@ -82,7 +83,7 @@ def box_plot(column: Column, rows: Sequence[str], series: Mapping[str, Sequence[
         if is_logarithmic:
             axes.set_xscale("symlog", linthresh=1)
             axes.xaxis.set_major_formatter("{x:g}")
-            figure.supxlabel("Logarithmic above 1", fontsize="medium")
+            axes.set_xlabel("Logarithmic above 1")
         for of_one_series in lanes:
             _draw_points(axes, of_one_series, edge, as_pixels=all_values.size > MOST_VECTOR_POINTS)
         # The boxes go by all values, and must not stretch the axis to those beyond the edge.
@@ -90,7 +91,7 @@ def box_plot(column: Column, rows: Sequence[str], series: Mapping[str, Sequence[
         for of_one_series in lanes:
             _draw_boxes(axes, of_one_series)
         if not np.all(all_values <= edge):
-            axes.set_xlabel("▸ failed, or beyond the axis", color=ORANGE)
+            axes.set_xlabel(f"{axes.get_xlabel()}\n▸ failed, or beyond the axis".strip(), color=ORANGE)
         if len(series) > 1:
             between_rows = cell_edges(len(rows))[1:-1]
             axes.hlines(between_rows, *axes.get_xlim(), color=GREY, linewidth=0.3)
@@ -123,7 +124,8 @@ def _draw_points(axes: Axes, lanes: _Lanes, edge: float, *, as_pixels: bool) -> 
     middles = np.repeat(lanes.middles, [len(values) for values in shown])
     jitter = np.random.default_rng(0).uniform(-_JITTER, _JITTER, len(middles)) * lanes.height
     points = np.concatenate(shown), middles + jitter
-    axes.plot(*points, ".", markersize=4, markeredgewidth=0, color=colour, alpha=0.6, rasterized=as_pixels)
+    alpha = 0.15 if len(middles) > _MANY_POINTS * len(shown) else 0.6
+    axes.plot(*points, ".", markersize=4, markeredgewidth=0, color=colour, alpha=alpha, rasterized=as_pixels)
     at_edge = axes.get_yaxis_transform()  # x is then a share of the axes' width
     for height, values, drawn in zip(lanes.middles, lanes.samples, shown, strict=True):
         if hidden := len(values) - len(drawn):
@@ -132,6 +134,7 @@ def _draw_points(axes: Axes, lanes: _Lanes, edge: float, *, as_pixels: bool) -> 
 
 def _draw_boxes(axes: Axes, lanes: _Lanes) -> None:
     colour = lanes.colour
+    median_colour = INK if colour == BLUE else colour  # a box without width must still show whose it is
     half = lanes.height * _BOX_SHARE / 2
     boxes = []
     whiskers = []
@@ -153,4 +156,4 @@ def _draw_boxes(axes: Axes, lanes: _Lanes) -> None:
         axes.add_collection(
             PolyCollection(boxes, facecolor=to_rgba(colour, 0.2), edgecolor=colour, linewidth=0.6)
         )
-        axes.vlines(*np.transpose(medians), color=INK, linewidth=1.4, zorder=3)
+        axes.vlines(*np.transpose(medians), color=median_colour, linewidth=2, zorder=3)

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import matplotlib as mpl
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.backends.backend_svg import FigureCanvasSVG
 from matplotlib.figure import Figure
 
 from ...geometry.grid import Array
@@ -54,7 +55,7 @@ def empty_plot(height_inches: float, width_inches: float = WIDTH_INCHES) -> Iter
     # The browser has the glyphs that matplotlib warns of lacking.
     ignoring_warnings = warnings.catch_warnings(action="ignore", category=UserWarning)
     with mpl.rc_context(_STYLE), ignoring_warnings:
-        figure = Figure(figsize=(width_inches, height_inches))
+        figure = Figure(figsize=(width_inches, height_inches), dpi=_RASTER_DPI)
         yield figure, figure.subplots()
 
 
@@ -69,7 +70,8 @@ def finished(figure: Figure, title: str) -> Plot:
     """The SVG has no date, so that the same results give the same text."""
     figure.suptitle(title, x=0.025, horizontalalignment="left")
     text = io.StringIO()
-    figure.savefig(text, format="svg", dpi=_RASTER_DPI, metadata={"Date": None, "Creator": None})
+    # `savefig` would draw it twice.
+    FigureCanvasSVG(figure).print_svg(text, metadata={"Date": None, "Creator": None})
     return Plot(title=title, svg=text.getvalue())
 
 

@@ -10,6 +10,7 @@ from ...analysis.ranking import Analysis
 from ...analysis.samples import counts_in_means, regions_with_values, whole_structures
 from ...analysis.scoreboard import Scoreboard
 from ...geometry.grid import Array
+from ...metrics.catalogue import METRICS
 from ...protocols.protocol import SCORE, Protocol
 from ...results.record import PairResult
 from ...results.wording import structure_title
@@ -87,7 +88,7 @@ def _region_plots(evaluation: Evaluation) -> dict[str, Plot]:
     regions = evaluation.regions[:_MOST_BOXES]
     figures = {}
     for plotted in summary_columns(protocol):
-        if plotted.key == SCORE:
+        if plotted.key == SCORE or METRICS[plotted.key].is_count:  # the table of lesions says more
             continue
         series = {}
         for team in teams_plotted_by_region(evaluation):
