@@ -37,3 +37,7 @@ class PaddedBox:
         by_axis = np.array([slices, rows, columns])
         by_axis += self.start[:, None]
         return by_axis.T
+
+    def positions(self, indices: Array) -> Array:
+        """Turns (n, 3) indices of the original array into positions."""
+        return self.strides @ (indices - self.start).T

@@ -18,6 +18,10 @@ ROUTES = {
         (neighbours, "_ROUND_COST", 0),
         (rows, "ROW_PROBE_COST", 0),
     ],
+    "rows in a wider box": [
+        (nearest, "_SOURCES_FOR_A_SECOND_LOOK", range(2**30)),
+        (rows, "TABLE_ENTRY_COST", 0),
+    ],
     "no rows": [(rows, "TABLE_ENTRY_COST", np.inf)],
     "a box for each label": [(stacks, "_STACK_VOXELS", 0)],
     "a sparse box": [(nearest, "_SPARSE_VOXELS_PER_POSITION", 0)],
@@ -49,7 +53,7 @@ def test_a_route_equals_brute_force(route, monkeypatch):
 @pytest.mark.parametrize("spacing_mm", [(1, 1, 1), (3.3, 0.27, 0.27), (0.5, 3, 1), (0.4, 0.4, 5)])
 def test_no_look_wraps_around_the_box(spacing_mm, monkeypatch):
     """Masks on opposite faces are nearest by way of the margin, or of the next label's box in the stack."""
-    for setting in [*ROUTES["rows"], (rows, "TABLE_ENTRY_COST", 0)]:
+    for setting in [*ROUTES["rows"], *ROUTES["rows in a wider box"]]:
         monkeypatch.setattr(*setting)
     for axis in range(3):
         reference, prediction = np.zeros((2, 30, 30, 30), np.uint8)

@@ -21,7 +21,6 @@ import numpy as np
 from ...geometry.grid import Array
 from ..neighbourhood import neighbourhood
 from ..padded_box import PaddedBox
-from .neighbours import margin_needed
 from .probing import (
     ROW_PROBE_COST,
     TABLE_ENTRY_COST,
@@ -31,15 +30,20 @@ from .probing import (
     cache_sized_pieces,
 )
 
-_MAX_ROW_OFFSETS = 512
+_MAX_ROW_OFFSETS = 2048
 _MIN_BAND_SIZE = 7
 
 
-def search_rows(sources: Array, targets: Array, box: PaddedBox, steps_mm: Array) -> PartialSearch:
-    """Finds the distances of the sources that have a target in a row nearby. `steps_mm` must be diagonal."""
+def search_rows(
+    sources: Array, targets: Array, box: PaddedBox, margin: Array, steps_mm: Array
+) -> PartialSearch:
+    """Finds the distances of the sources that have a target within two of the box's margins.
+
+    `steps_mm` must be diagonal.
+    """
     if box.size * TABLE_ENTRY_COST > targets.size * TREE_TARGET_COST + sources.size * TREE_QUERY_COST:
         return PartialSearch.not_begun(sources.size)
-    return _probe_rows(_GapTable.of(targets, box, steps_mm), sources, targets.size)
+    return _probe_rows(_GapTable.of(targets, box, margin, steps_mm), sources, targets.size)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -52,9 +56,9 @@ class _GapTable:
     squares_across: Array  # for each of those, and last the least square that the table can overlook
 
     @classmethod
-    def of(cls, targets: Array, box: PaddedBox, steps_mm: Array) -> "_GapTable":
+    def of(cls, targets: Array, box: PaddedBox, margin: Array, steps_mm: Array) -> "_GapTable":
         """It sees as far as two margins reach. Any further, a look would end in another row, slice or box."""
-        out_of_sight = 2 * margin_needed(steps_mm) + 1
+        out_of_sight = 2 * margin + 1
         squares_out_of_sight = np.square(out_of_sight * steps_mm.diagonal())
         near = neighbourhood(steps_mm[:2, :2], _MAX_ROW_OFFSETS)
         least_unseen = min(near.squares[-1], *squares_out_of_sight)
