@@ -14,9 +14,15 @@ from .timing import against_target, in_turns
 TARGET = 15
 
 
+def _print_row(name, own, peer):
+    cells = name, f"{1000 * own:,.0f} ms", f"{1000 * peer:,.0f} ms", against_target(peer / own, TARGET)
+    print(f"| {' | '.join(cells)} |", flush=True)
+
+
 def kidneys():
     print("| Case | `kits23` | surface-distance | Ratio | Target |")
     protocol = load_protocol("kits23")
+    times = []
     for path in sorted((DATA / "official/kits23-full").glob("*.nii.gz")):
         reference = sitk.ReadImage(path)
         shifted = sitk.GetImageFromArray(np.roll(sitk.GetArrayViewFromImage(reference), (2, 2, 1), (0, 1, 2)))
@@ -27,10 +33,6 @@ def kidneys():
         for region, values in expected.items():
             for key, value in values.items():
                 assert abs(scores[region][key] - value) < 1e-9, key
-        cells = (
-            path.name,
-            f"{1000 * own:,.0f} ms",
-            f"{1000 * peer:,.0f} ms",
-            against_target(peer / own, TARGET),
-        )
-        print(f"| {' | '.join(cells)} |", flush=True)
+        _print_row(path.name, own, peer)
+        times.append((own, peer))
+    _print_row("All", *np.sum(times, axis=0))

@@ -21,8 +21,13 @@ class OnlyArray:
 
 class OnlyDlpack:
     def __init__(self, voxels):
-        self.__dlpack__ = voxels.__dlpack__
-        self.__dlpack_device__ = voxels.__dlpack_device__
+        self._voxels = voxels
+
+    def __dlpack__(self, **options):
+        return self._voxels.__dlpack__(**options)
+
+    def __dlpack_device__(self):
+        return self._voxels.__dlpack_device__()
 
 
 def one_hot(labels):
