@@ -2,15 +2,21 @@
 
 import compileall
 import functools
-import os
 import shutil
 import sys
-import time
 from dataclasses import dataclass
 
 from support.cases import start_python
 from support.data import ROOT
 
+# A child's peak of memory starts at its parent's, so a small process stands in between.
+_METER = """
+import os, sys, time
+start = time.perf_counter()
+_, status, usage = os.wait4(os.posix_spawn(sys.executable, [sys.executable, *sys.argv[1:]], os.environ), 0)
+print(f"\\n{time.perf_counter() - start} {usage.ru_utime + usage.ru_stime} {usage.ru_maxrss}", end="")
+sys.exit(os.waitstatus_to_exitcode(status))
+"""
 _READ_ONLY = """
 import sys, pathlib, multiprocessing, SimpleITK as sitk
 def read(path): sitk.GetArrayViewFromImage(sitk.ReadImage(str(path)))
@@ -35,16 +41,14 @@ def _compile_library():
 
 def python(*arguments):
     _compile_library()
-    start = time.perf_counter()
-    with start_python(*arguments) as process:
-        output = process.stdout.read()
-        _, status, usage = os.wait4(process.pid, 0)
-        process.returncode = os.waitstatus_to_exitcode(status)
+    with start_python("-c", _METER, *arguments) as process:
+        output, _, usage = process.stdout.read().rpartition("\n")
     assert process.returncode == 0, output
+    seconds, processor_seconds, peak = map(float, usage.split())
     return Cost(
-        seconds=time.perf_counter() - start,
-        processor_seconds=usage.ru_utime + usage.ru_stime,
-        peak_mb=usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e6,
+        seconds=seconds,
+        processor_seconds=processor_seconds,
+        peak_mb=peak * (1 if sys.platform == "darwin" else 1024) / 1e6,
         output=output,
     )
 
