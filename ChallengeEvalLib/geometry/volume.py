@@ -36,9 +36,7 @@ class Volume:
         if label not in self.label_boxes:
             return Volume.empty(self.grid)
         part = self.within(self.label_boxes[label])
-        is_label = np.empty(part.grid.shape, np.uint8)
-        for piece in pieces_to_copy(part.voxels):
-            is_label[piece] = (np.ascontiguousarray(part.voxels[piece]) == label).view(np.uint8)
+        is_label = (part.compacted().voxels == label).view(np.uint8)
         return Volume(is_label, part.grid)
 
     @cached_property
@@ -60,6 +58,15 @@ class Volume:
         """A view in the standard axis order."""
         change = Reorientation.to_standard(self.grid)
         return Volume(change.apply_to_array(self.voxels), change.apply_to_grid(self.grid))
+
+    def compacted(self) -> "Volume":
+        """With its voxels in the usual order of memory, for a view that will be gone through often."""
+        if self.voxels.flags.c_contiguous:
+            return self
+        voxels = np.empty(self.voxels.shape, self.voxels.dtype)
+        for piece in pieces_to_copy(self.voxels):
+            voxels[piece] = self.voxels[piece]
+        return Volume(voxels, self.grid)
 
     def start_in(self, grid: Grid) -> Array:
         """The first voxel's index in a grid of the same lattice."""

@@ -59,6 +59,7 @@ def prepare_reference(stored: StoredImage, rules: ScoringRules, image_grid: Lazy
     segmentation = restore_header(segmentation, image_grid)
     segmentation = _one_slice_as_2d(segmentation, image_grid)
     standard = standardised(segmentation)
+    standard = standard.with_layers(standard.extent, [layer.compacted() for layer in standard.layers])
     ignored = ignored_voxels(standard, stored.ignore_label)
     annotated = note_ignored(cut_away(standard, ignored), ignored) if ignored else standard
     prepared = splitter_class(protocol).prepare(annotated, protocol.regions)

@@ -80,3 +80,10 @@ def test_a_union_has_the_centroid_and_dice_of_its_voxels(values):
             assert union.centroid == pytest.approx(ndimage.center_of_mass(is_filled))
             flipped = union.moved(Move(flipped_axes=(2,)))
             assert union.dice(flipped) == (is_filled & is_filled[:, :, ::-1]).sum() / is_filled.sum()
+
+
+def test_compacting_changes_only_the_order_in_memory():
+    for volume in volumes(5):
+        compacted = volume.compacted().voxels
+        assert compacted.flags.c_contiguous
+        np.testing.assert_array_equal(compacted, volume.voxels, strict=True)
