@@ -14,8 +14,8 @@ from .timing import against_target, in_turns
 TARGET = 15
 
 
-def _print_row(name, own, peer):
-    cells = name, f"{1000 * own:,.0f} ms", f"{1000 * peer:,.0f} ms", against_target(peer / own, TARGET)
+def _print_row(name, own, peer, target=None):
+    cells = name, f"{1000 * own:,.0f} ms", f"{1000 * peer:,.0f} ms", against_target(peer / own, target)
     print(f"| {' | '.join(cells)} |", flush=True)
 
 
@@ -35,4 +35,4 @@ def kidneys():
                 assert abs(scores[region][key] - value) < 1e-9, key
         _print_row(path.name, own, peer)
         times.append((own, peer))
-    _print_row("All", *np.sum(times, axis=0))
+    _print_row("All", *np.sum(times, axis=0), TARGET)

@@ -267,7 +267,7 @@ def test_nvidias_compiler_accepts_the_kernels_without_a_warning(nvrtc):
     source = KERNELS_PATH.read_bytes()
     assert nvrtc.nvrtcCreateProgram(ctypes.byref(program), source, b"kernels.cu", 0, None, None) == 0
 
-    options = (ctypes.c_char_p * 1)(b"--gpu-architecture=sm_90")
+    options = (ctypes.c_char_p * 2)(b"--gpu-architecture=sm_90", *map(str.encode, backends._COMPILER_OPTIONS))
     status = nvrtc.nvrtcCompileProgram(program, len(options), options)
 
     log_size = ctypes.c_size_t()

@@ -42,7 +42,7 @@ EXPORT(list_run_ends) EXPORT(list_boundary) EXPORT(bound_tiles) EXPORT(nearest)
 def build(folder):
     """Compiles the kernels in `folder` with g++, and returns a backend that runs them."""
     (folder / "harness.cpp").write_text(_HARNESS % KERNELS_PATH.as_posix())
-    command = ["g++", "-O2", "-shared", "-fPIC", "-o", "kernels.so", "harness.cpp"]
+    command = ["g++", "-O2", "-ffp-contract=off", "-shared", "-fPIC", "-o", "kernels.so", "harness.cpp"]
     subprocess.run(command, cwd=folder, check=True)
     library = ctypes.CDLL(str(folder / "kernels.so"))
 
