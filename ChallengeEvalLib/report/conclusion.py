@@ -1,5 +1,6 @@
 """The result in words, for a report's first screen: who won, how sure that is, and what decided it."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 
 from ..analysis.evaluation import Evaluation
@@ -20,6 +21,11 @@ from .shortening import shortened
 
 _MOST_NAMED = 3
 _MOST_MEANS = 3
+_SUSPICIONS = {
+    "suspect-reference": "A reference is in doubt",
+    "copy-of-reference": "Some masks equal the reference",
+    "identical-submissions": "Teams sent identical masks",
+}
 _SPOILT_IN_WORDS = {
     "inverted": "an inverted mask",
     "misplaced": "a flipped or moved mask",
@@ -41,6 +47,7 @@ def conclusion_of(evaluation: Evaluation, setbacks: Sequence[Setback]) -> Conclu
         return _of_one_team(evaluation)
     ranked = ranking_conclusion(evaluation.analysis, criterion_columns(results.protocol))
     causes = [_setback_in_words(setback, evaluation.analysis) for setback in setbacks[:_MOST_NAMED]]
+    causes += _suspicions_in_words(evaluation)
     causes += _faults_in_words(evaluation)[:_MOST_NAMED] + _unknown_labels_in_words(evaluation)
     return Conclusion(
         lead=ranked.lead, sentences=ranked.sentences + _passes_in_words(evaluation), causes=causes
@@ -80,6 +87,22 @@ def _faults_in_words(evaluation: Evaluation) -> list[str]:
     for team in evaluation.teams:
         for fault in recurring_faults(pairs_by_team[team])[:1]:
             sentences.append(f"In {len(fault.cases)} of {fault.of_cases} cases from {team}, {fault.words}.")
+    return sentences
+
+
+def _suspicions_in_words(evaluation: Evaluation) -> list[str]:
+    """What an organiser must look at before announcing a winner."""
+    names: dict[str, list[str]] = defaultdict(list)
+    for outlier in evaluation.outliers:
+        if outlier.reason == "identical-submissions":
+            names[outlier.reason].append(first_names([outlier.team, *outlier.other_teams], _MOST_NAMED))
+        else:
+            names[outlier.reason].append(outlier.team or outlier.case)
+    sentences = []
+    for reason, words in _SUSPICIONS.items():
+        if found := names[reason]:
+            further = f", which have {len(found) - 1} more like this" if found[1:] else ""
+            sentences.append(f"{words}: {found[0]}. See the outliers{further}.")
     return sentences
 
 

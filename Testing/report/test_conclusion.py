@@ -142,6 +142,13 @@ def test_the_demos_planted_faults_are_named(shared_demo):
     )
 
 
+def test_what_an_organiser_must_check_is_named(shared_demo):
+    said = words(ce.load_results(shared_demo / "prostate/results"))
+    assert "A reference is in doubt: Case06." in said
+    assert "Some masks equal the reference: Fern." in said
+    assert "Teams sent identical masks: Alder, Hazel." in said
+
+
 def test_ordinals():
     numbers = 1, 2, 3, 4, 11, 12, 21, 113
     assert " ".join(map(ordinal, numbers)) == "1st 2nd 3rd 4th 11th 12th 21st 113th"

@@ -43,10 +43,15 @@ def wide_results(tmp_path_factory):
         for number in range(9):
             team = f"University_Hospital_Imaging_Lab_model_{number}"
             save(folder / f"teams/{team}/{case}.nii", np.roll(labels, 1 + number % 3, axis=number % 2))
+    details = [
+        f"{team.name}{',Universitätsklinikum_Musterstadt' * 4}" for team in (folder / "teams").iterdir()
+    ]
+    (folder / "teams.csv").write_text("\n".join(["team,Place,Method,Paper,Code", *details]), encoding="utf-8")
     metrics = [key for key, metric in METRICS.items() if not metric.needs_lesions]
     ce.evaluate(
         folder / "reference",
         submissions=folder / "teams",
+        teams=folder / "teams.csv",
         metrics=metrics,
         feedback="cases",
         out=folder / "out",
