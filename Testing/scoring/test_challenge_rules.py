@@ -39,7 +39,7 @@ def test_a_level_that_is_off_by_one_is_an_error_with_a_finding():
     pair = discs(spine(8), counted_from_the_second)
     assert each(pair, "dice") == [0] * 7
     assert each(pair, "centroid_distance_mm") == [18] * 7
-    assert "1 level(s) above" in message(pair, "levels-shifted")
+    assert "1 level above" in message(pair, "levels-shifted")
 
 
 def test_other_numberings_need_a_label_map():
