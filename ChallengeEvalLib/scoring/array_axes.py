@@ -28,7 +28,8 @@ def check_axes(reference: _Shape, prediction: _Shape, spacing_count: int) -> Non
             advice.insert(0, "Drop a batch or channel axis of length 1 by its index, as in `prediction[0]`.")
         if axis_count == 3:
             advice.append("Only if all three axes lie in space, give three numbers.")
-        raise ChallengeEvalError(f"{problem}, but it has {spacing_count}, {shapes}. {' '.join(advice)}")
+        evidence = f"It has {spacing_count}, while {shapes}"
+        raise ChallengeEvalError(f"{problem}. {evidence}. {' '.join(advice)}")
     if reference != prediction or len(reference) < 2 or 0 in reference:
         raise ChallengeEvalError(f"The arrays must be 2D or 3D and of one shape, but {shapes}.")
     if max(reference) > MAX_AXIS_LENGTH:
