@@ -13,7 +13,7 @@ from ..metrics.comparison import Comparison, compare
 from ..metrics.formulas import dice, prediction_ml, reference_ml
 from ..metrics.frame import Frame
 from ..metrics.measured_mask import MeasuredMask
-from ..metrics.run_lengths import RunLengthMask
+from ..metrics.run_lengths import RunLengthMask, box_around
 from ..metrics.values import Status, measured_values, status_of
 from ..protocols.protocol import FailureRules, Protocol, Region
 from ..results.record import RegionResult
@@ -36,10 +36,10 @@ class MeasuredRegion:
 
     def masks(self) -> tuple[Volume, Volume]:
         """The reference and the prediction, on the smallest box that holds both. One must have voxels."""
-        boundaries = self.comparison.reference.boundary, self.comparison.prediction.boundary
-        indices = np.concatenate([boundary.indices for boundary in boundaries])
-        first = indices.min(axis=0)
-        after = indices.max(axis=0) + 1
+        runs = self.comparison.reference.runs, self.comparison.prediction.runs
+        around = box_around(runs, margin=np.zeros(3, int))
+        first = around.start
+        after = first + around.shape
         box = tuple(map(slice, first, after))
         grid = self.label_pair.grid.part(first, after - first)
         reference = Volume(self.label_pair.reference[box] == self.label, grid)

@@ -73,6 +73,8 @@ def _outlines(
 
 def _other_outlines(measurement: Measurement, structure: str, shown: Slice) -> tuple[OtherOutlines, ...]:
     """The largest on the slice. Regions that overlap one that is drawn are left out, as nested ones do."""
+    if len(measurement.structures) == 1:
+        return ()
     own = measurement.regions[structure].label_pair
     further = [label_pair for label_pair in measurement.split.scored if label_pair is not own]
     is_drawn = np.zeros((2, shown.rows, shown.columns), bool)
