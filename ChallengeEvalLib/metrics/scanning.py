@@ -6,6 +6,7 @@ import numpy as np
 
 from ..base import limits
 from ..geometry.grid import Array
+from ..geometry.volume import foreground_box
 from .run_lengths import RunLengthMask, keys_of_positions
 
 _BLOCK_VOXELS = 2**12  # NumPy finds the maximum of so many as fast as the memory yields them
@@ -15,8 +16,18 @@ _WORD_BYTES = 8
 
 def runs_by_label(voxels: Array) -> dict[int, RunLengthMask]:
     """For a 3D unsigned array. Raises InputError if it has too many labels."""
+    if voxels.flags.c_contiguous:
+        return _runs_in_order(voxels)
+    # Putting the voxels in order is slow, so it is done only around the foreground.
+    box = foreground_box(voxels)
+    start = np.array([span.start for span in box])
+    in_box = _runs_in_order(np.ascontiguousarray(voxels[box]))
+    return {label: mask.moved(start) for label, mask in in_box.items()}
+
+
+def _runs_in_order(voxels: Array) -> dict[int, RunLengthMask]:
     row_length = voxels.shape[2]
-    rows = voxels.ravel().reshape(-1, row_length)
+    rows = voxels.reshape(-1, row_length)
     row_numbers = _rows_of_filled_blocks(rows)
     rows_per_piece = max(1, _PIECE_VOXELS // row_length)
     found = []

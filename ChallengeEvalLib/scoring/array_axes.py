@@ -41,12 +41,13 @@ def warn_if_one_hot(reference: Array, comparisons: Mapping[int, Comparison]) -> 
 
     A real mask can be such a sheet too, as a layer of the retina is, so this is no error.
     """
-    if reference.ndim != 3 or 1 not in comparisons:
+    foreground = comparisons.get(1) or comparisons.get(255)
+    if reference.ndim != 3 or foreground is None:
         return
-    voxel_count = comparisons[1].reference.voxel_count
+    voxel_count = foreground.reference.voxel_count
     for axis in (0, 2):
         length = reference.shape[axis]
-        if length > 1 and voxel_count * length == reference.size and (reference.max(axis=axis) == 1).all():
+        if length > 1 and voxel_count * length == reference.size and reference.max(axis=axis).all():
             warnings.warn(
                 f"The reference, of shape {reference.shape}, looks one-hot along axis {axis}, but was scored "
                 f"as a volume. If that axis holds channels, take `argmax({axis})` of both arrays, and give "

@@ -16,7 +16,9 @@ def as_labels(role: str, voxels: Array) -> Array:
     if voxels.dtype.kind not in "biuf":
         raise ChallengeEvalError(f"The {role} must hold numbers, not {voxels.dtype}.")
     if voxels.dtype.kind == "b":
-        return voxels.view(np.uint8)
+        stored = voxels.view(np.uint8)
+        # Any byte but 0 is true, and Pillow's 1-bit images have 255.
+        return stored if stored.max() <= 1 else (stored != 0).view(np.uint8)
     if voxels.dtype.kind == "u":
         return voxels
     try:

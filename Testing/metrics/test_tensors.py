@@ -4,6 +4,7 @@ import warnings
 
 import numpy as np
 import pytest
+from PIL import Image
 
 import ChallengeEvalLib as ce
 from support.cases import KEYS, MOVED_VALUES, box, moved
@@ -119,3 +120,27 @@ def test_a_volume_that_merely_has_as_many_voxels_gets_none():
 
     with warnings.catch_warnings(action="error"):
         assert ce.score_arrays(half, half, (1, 1, 1), "dice") == {1: {"dice": 1}}
+
+
+def test_a_one_bit_image_from_pillow_is_label_1_although_its_true_bytes_are_255():
+    square = np.zeros((20, 20), bool)
+    square[4:12, 4:12] = True
+    reference, prediction = (np.array(Image.fromarray(mask)) for mask in (square, np.roll(square, 3, axis=0)))
+    scores = ce.score_arrays(reference, prediction, (1, 1), ["dice"], labels=[1], both_empty_is_perfect=True)
+    assert scores == {1: {"dice": 0.625}}
+
+
+def test_one_hot_channels_of_0_and_255_are_warned_of_too():
+    channels = np.eye(3, dtype=np.uint8)[np.arange(48).reshape(6, 8) % 3] * 255
+    with pytest.warns(UserWarning, match="one-hot along axis 2"):
+        ce.score_arrays(channels, channels, (1, 1, 1))
+
+
+@pytest.mark.parametrize("boundary", ["volume", "in-slice"])
+def test_the_order_in_memory_changes_no_value(boundary):
+    labels = np.random.default_rng(0).integers(0, 3, (2, 5, 6, 7), dtype=np.uint8)
+    reference, prediction = (np.pad(one, ((2, 1), (3, 0), (1, 4))) for one in labels)
+    keys = ["dice", "hd95_mm", "centroid_distance_mm", "surface_dice"]
+    expected = ce.score_arrays(reference, prediction, (3, 1, 0.5), keys, boundary=boundary)
+    for other in (np.asfortranarray(prediction), prediction[::-1].copy()[::-1]):
+        assert ce.score_arrays(reference, other, (3, 1, 0.5), keys, boundary=boundary) == expected
