@@ -8,6 +8,7 @@ from ..results.record import CaseRecord, PairResult
 
 _FAILING_BY = 0.08  # Dice below the team's own usual
 _AGREEING_BY = 0.05  # Dice with each other, above that with the reference
+_FEWEST_SHARE = 0.1  # of the teams. Among very many, a few agree by chance
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -23,7 +24,7 @@ class Consensus:
 def find_consensus(
     cases: Sequence[CaseRecord], pairs_by_team: Mapping[str, Sequence[PairResult]]
 ) -> list[Consensus]:
-    """One for each case in which two or more of these teams do worse than they usually do, and agree."""
+    """One for each case in which enough of these teams do worse than they usually do, and agree."""
     failing: dict[str, dict[str, PairResult]] = {case.case: {} for case in cases}
     for team, pairs in pairs_by_team.items():
         for pair in _worse_than_usual(pairs):
@@ -31,7 +32,7 @@ def find_consensus(
     found = []
     for case in cases:
         consensus = _consensus(case, failing[case.case])
-        if consensus:
+        if consensus and len(consensus.pairs) >= _FEWEST_SHARE * len(pairs_by_team):
             found.append(consensus)
     return found
 

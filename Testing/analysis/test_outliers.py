@@ -39,6 +39,14 @@ def test_teams_that_hardly_agree_or_are_identical_do_not(dice_with_each_other):
     assert listed(both_fail_the_last_case(dice_with_each_other)) == [("a", "c2", "missed")]
 
 
+@pytest.mark.parametrize(("team_count", "is_suspect"), [(20, True), (21, False)])
+def test_two_of_very_many_teams_may_fail_alike_by_chance(team_count, is_suspect):
+    teams = {f"t{number}": dice_pairs(0.9, 0.9, 0.6 if number < 2 else 0.9) for number in range(team_count)}
+    agreements = (Agreement(teams=("t0", "t1"), dice=0.95),)
+    results = record(teams, cases={"c2": {"agreements": agreements}})
+    assert (("", "c2", "suspect-reference") in listed(results)) == is_suspect
+
+
 def test_an_excluded_case_has_no_outliers():
     assert listed(add_decision(both_fail_the_last_case(0.95), "c2", "exclude", "Wrong patient")) == []
 
