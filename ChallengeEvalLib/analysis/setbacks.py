@@ -1,5 +1,6 @@
 """Finds the teams whose rank is due to a few accidents, such as one missing file."""
 
+import itertools
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -28,13 +29,12 @@ def find_setbacks(results: Results, analysis: Analysis) -> list[Setback]:
     """From the best team down. Missing and unusable files are tried first, then spoilt cases too."""
     pairs_by_team = results.pairs_by_team()
     setbacks = []
-    for place, standing in enumerate(analysis.standings[:_MOST_TEAMS]):
+    for above, standing in itertools.pairwise(analysis.standings[:_MOST_TEAMS]):
         pairs = pairs_by_team[standing.team]
         failed = [pair for pair in pairs if pair.status in ("missing", "invalid")]
         spoilt = [pair for pair in pairs if pair.status == "ok" and spoiling_reason(pair)]
         # What the team above it did too has cost it nothing.
-        above = analysis.standings[max(place - 1, 0)].team
-        shared = {pair.case for pair in pairs_by_team[above] if spoiling_reason(pair)}
+        shared = {pair.case for pair in pairs_by_team[above.team] if spoiling_reason(pair)}
         spoilt = [pair for pair in spoilt if pair.case not in shared]
         setback = _setback(analysis, standing, failed)
         if setback is None and 0 < len(spoilt) <= _MOST_SPOILT_CASES:

@@ -14,7 +14,7 @@ from ..base.errors import ChallengeEvalError
 from ..base.files import PathLike, existing_path, output_folder
 from ..batch.workers import check_job_count
 from ..cases.details import add_details
-from ..protocols.loading import add_run_options, load_protocol, with_regions
+from ..protocols.loading import protocol_for_run
 from ..protocols.protocol import Protocol
 from ..results.readers import ConsensusMethod, check_consensus_method
 from ..scoring.rules import ScoringRules
@@ -46,11 +46,11 @@ def agree(
     """Compares each two readers on every case. The keywords are the options of `challenge-eval agree`."""
     check_consensus_method(consensus)
     check_job_count(jobs)
-    if not isinstance(protocol, Protocol):
-        protocol = load_protocol(protocol)
-    protocol = with_regions(protocol, regions or {}, binary)
+    protocol = protocol_for_run(
+        protocol, metrics=metrics, structures=structures, label_map=label_map, regions=regions, binary=binary
+    )
     rules = ScoringRules(
-        protocol=add_run_options(protocol, metrics, structures, label_map or {}),
+        protocol=protocol,
         threshold=None if threshold is None else float(threshold),
     )
     folder = None if out is None else output_folder(out)

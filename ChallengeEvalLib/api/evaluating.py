@@ -17,7 +17,7 @@ from ..batch.workers import local_workers
 from ..cases.details import add_details
 from ..cases.study_paths import Predictions, StudyPaths
 from ..metrics.backend import check_backend
-from ..protocols.loading import add_run_options, load_protocol, with_feedback, with_regions
+from ..protocols.loading import protocol_for_run
 from ..protocols.protocol import Protocol
 from ..report.outputs import check_outputs, write_outputs
 from ..results.decisions import apply_decisions
@@ -63,12 +63,17 @@ def evaluate(
     With `out`, it writes the results there and resumes from what that folder holds.
     """
     named_files = _existing_files(protocol, files, cases, teams)
-    if not isinstance(protocol, Protocol):
-        protocol = load_protocol(protocol)
-    protocol = with_feedback(protocol, feedback)
-    protocol = with_regions(protocol, regions or {}, binary)
+    protocol = protocol_for_run(
+        protocol,
+        metrics=metrics,
+        structures=structures,
+        label_map=label_map,
+        regions=regions,
+        binary=binary,
+        feedback=feedback,
+    )
     rules = ScoringRules(
-        protocol=add_run_options(protocol, metrics, structures, label_map or {}),
+        protocol=protocol,
         threshold=None if threshold is None else float(threshold),
         strict=strict,
         backend=backend,

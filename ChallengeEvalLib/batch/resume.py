@@ -108,12 +108,13 @@ class ResumeCache:
         write_text(self.folder / f"readers-{record_name('', case)}", json.dumps(cached, default=vars))
 
     def load_slices(self, pair: PairResult) -> CachedSlices | None:
-        return load_if_intact(CachedSlices, self.folder / f"slices-{record_name(pair.team, pair.case)}")
+        return load_if_intact(CachedSlices, self._slices_path(pair))
 
     def save_slices(self, pair: PairResult, cached: CachedSlices) -> None:
-        write_text(
-            self.folder / f"slices-{record_name(pair.team, pair.case)}", json.dumps(cached, default=vars)
-        )
+        write_text(self._slices_path(pair), json.dumps(cached, default=vars))
+
+    def _slices_path(self, pair: PairResult) -> Path:
+        return self.folder / f"slices-{record_name(pair.team, pair.case)}"
 
     def save_consensus(self, record: InputRecord, content: bytes) -> None:
         """Its file waits here until the run has ended, since scoring holds no lock on the folder."""

@@ -73,6 +73,24 @@ def _with_one_region_of_instances(protocol: Protocol) -> Protocol:
     return replace(protocol, regions=replace(protocol.regions, named=named))
 
 
+def protocol_for_run(
+    protocol: str | Path | Protocol,
+    *,
+    metrics: Sequence[str],
+    structures: Sequence[str],
+    label_map: Mapping[str, str | int] | None,
+    regions: Mapping[str, Sequence[str | int]] | None,
+    binary: bool,
+    feedback: str | None = None,
+) -> Protocol:
+    """A protocol, or its name or path, with one run's options."""
+    if not isinstance(protocol, Protocol):
+        protocol = load_protocol(protocol)
+    protocol = with_feedback(protocol, feedback)
+    protocol = with_regions(protocol, regions or {}, binary)
+    return add_run_options(protocol, metrics, structures, label_map or {})
+
+
 def add_run_options(
     protocol: Protocol, metrics: Sequence[str], structures: Sequence[str], label_map: Mapping[str, str | int]
 ) -> Protocol:

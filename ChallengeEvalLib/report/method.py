@@ -8,7 +8,7 @@ from ..analysis.permutation import PERMUTATIONS
 from ..analysis.ranking import Analysis
 from ..analysis.schemes import SCHEMES
 from ..base.findings import Code
-from ..base.names import counted
+from ..base.names import counted, joined
 from ..metrics.catalogue import METRICS, PENALTY
 from ..metrics.lesions.rules import LesionRules
 from ..protocols.protocol import (
@@ -164,8 +164,7 @@ def ranking(analysis: Analysis, protocol: Protocol | None = None) -> str:
 def ranked_by(analysis: Analysis, protocol: Protocol | None) -> str:
     """Says what gives a team its rank."""
     scheme = SCHEMES[analysis.scheme]
-    *others, last = map(_criterion_title, protocol.ranking.by) if protocol else ["the values"]
-    criteria = f"{', '.join(others)} and {last}" if others else last
+    criteria = joined([_criterion_title(key) for key in protocol.ranking.by]) if protocol else "the values"
     if protocol and protocol.ranking.averages_case_ranks:
         place = "each case and region" if len(protocol.whole_regions) > 1 else "each case"
         how = (

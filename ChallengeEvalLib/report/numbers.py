@@ -9,13 +9,13 @@ from ..analysis.means import Basis
 from ..analysis.ranking import Analysis
 from ..analysis.samples import OVERALL
 from ..analysis.schemes import SCHEMES
+from ..base.display import rounded
 from ..base.names import counted
 from ..metrics.catalogue import METRICS, PENALTY
 from ..protocols.protocol import MEAN_RANK, MEAN_THEN_RANK, SCORE, TIE_BREAK, Protocol, SchemeName, TieBreak
 from ..results.acceptance import Acceptance
 from ..results.record import RegionResult, Results
 
-_NO_VALUE = "–"
 _HEADLINE_DECIMALS = 2
 _RANK_AND_SHARE_DECIMALS = 2
 _TABLE_DECIMALS = 4  # for a user's own table, whose unit is unknown
@@ -42,9 +42,8 @@ class Column:
 
     def text(self, value: float | None) -> str:
         """A recorded value as it is shown, without its unit. None gives a dash."""
-        if value is None:
-            return _NO_VALUE
-        return f"{value * self.factor:z.{self.decimals}f}"
+        scaled = None if value is None else value * self.factor
+        return rounded(scaled, self.decimals)
 
     def text_with_unit(self, value: float | None) -> str:
         """As in "3.20 mm", which no line break parts."""

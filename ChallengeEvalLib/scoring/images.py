@@ -15,7 +15,7 @@ from ..cases.study import find_study
 from ..formats.in_memory import read_in_memory
 from ..geometry.alignment import grid_for_contours
 from ..metrics.values import Values
-from ..protocols.loading import add_run_options, load_protocol, with_regions
+from ..protocols.loading import protocol_for_run
 from ..protocols.protocol import Protocol, label_number
 from .labels.matching import known_segments
 from .labels.structures import select_structures, unknown_structures
@@ -45,11 +45,10 @@ def score_images(
 
     `metrics` are by default the protocol's. Raises ChallengeEvalError with the cause if either is unusable.
     """
-    if not isinstance(protocol, Protocol):
-        protocol = load_protocol(protocol)
     keys = [metrics] if isinstance(metrics, str) else list(metrics)
-    protocol = with_regions(protocol, regions or {}, binary)
-    protocol = add_run_options(protocol, keys, structures, label_map or {})
+    protocol = protocol_for_run(
+        protocol, metrics=keys, structures=structures, label_map=label_map, regions=regions, binary=binary
+    )
     keys = keys or [*protocol.metrics, *protocol.extra_metrics]
 
     case = _as_case(reference, prediction, protocol)
